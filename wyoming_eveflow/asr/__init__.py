@@ -1,0 +1,1 @@
+"""Speech to text: Parakeet, with a search that favours listed names."""

@@ -1,0 +1,1 @@
+"""Which models to download, and how they are verified and stored."""

@@ -1,0 +1,59 @@
+"""onnxruntime sessions, set up for a server that idles most of the day."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import onnxruntime
+
+from .errors import ModelError
+
+CPU_PROVIDER = "CPUExecutionProvider"
+
+Session = onnxruntime.InferenceSession
+
+
+class Cancelled(Exception):
+    """The work was abandoned through its `Cancellation`."""
+
+
+class Cancellation:
+    """Stops an inference from another thread, even in the middle of a graph."""
+
+    def __init__(self) -> None:
+        self.run_options = onnxruntime.RunOptions()
+        # A terminated run is logged as an error otherwise.
+        self.run_options.log_severity_level = 4
+
+    def cancel(self) -> None:
+        self.run_options.terminate = True
+
+    def check(self) -> None:
+        if self.run_options.terminate:
+            raise Cancelled
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """Where graphs run, and on how many threads."""
+
+    threads: int = 1
+    provider: str = CPU_PROVIDER
+
+    def __post_init__(self) -> None:
+        available = onnxruntime.get_available_providers()
+        if self.provider not in available:
+            raise ModelError(
+                f"This onnxruntime has no provider {self.provider!r}. "
+                f"It has: {', '.join(available)}"
+            )
+
+    def open(self, path: Path) -> Session:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = self.threads
+        options.log_severity_level = 4
+        # Threads spin between the operators of a run, and sleep as soon as it ends.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        try:
+            return Session(path, options, providers=[self.provider])
+        except Exception as error:  # onnxruntime's errors share no base class
+            raise ModelError(f"Can't load {path}: {error}") from error

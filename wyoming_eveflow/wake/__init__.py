@@ -1,0 +1,1 @@
+"""Wake phrases: typed text in, detections out."""
