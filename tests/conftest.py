@@ -1,0 +1,44 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support import CACHE, new_data_dir
+from wyoming_eveflow.errors import ModelError
+from wyoming_eveflow.runtime import Runtime
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def model():
+    from wyoming_eveflow.models.parakeet import DEFAULT_MODEL, load_parakeet
+
+    return load_parakeet(DEFAULT_MODEL, CACHE, Runtime())
+
+
+@pytest.fixture(scope="session")
+def recognizer(model):
+    from wyoming_eveflow.asr.recognizer import Recognizer
+
+    return Recognizer(model)
+
+
+@pytest.fixture(scope="session")
+def wake_model():
+    """The keyword model's folder."""
+    from wyoming_eveflow.models.keyword import fetch_keyword_model
+
+    if folder := os.environ.get("EVEFLOW_WAKE_MODEL"):
+        return Path(folder)
+    try:
+        return fetch_keyword_model(CACHE)
+    except ModelError as error:
+        pytest.skip(f"no keyword model: {error}")
+
+
+@pytest.fixture
+def data_dir(tmp_path):
+    return new_data_dir(tmp_path / "data")
