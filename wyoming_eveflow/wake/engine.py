@@ -1,0 +1,80 @@
+"""What every wake engine offers. All times are sample counts from the start of a stream."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..audio import Samples
+from ..runtime import Cancellation
+from .phrase import Phrase
+
+
+@dataclass(frozen=True)
+class WakeEvent:
+    """A detection, or a near miss. Scores are natural logarithms, and higher is surer."""
+
+    name: str
+    phrase: str
+    score: float
+    threshold: float
+    detected: bool
+    end: int
+    """Where the phrase ended."""
+    at: int
+    """How much audio it took to decide."""
+    start: int = 0
+    heard: str = ""
+    """The engine's own transcript of that audio."""
+
+
+@dataclass(frozen=True, eq=False)
+class Check:
+    """Work for Parakeet, to be run away from the stream and given back to `WakeStream.resolve`."""
+
+    run: Callable[[Cancellation], list[WakeEvent]]
+    if_shed: tuple[WakeEvent, ...] = ()
+
+
+Finding = WakeEvent | Check
+
+
+@dataclass(frozen=True)
+class Target:
+    """A phrase that an engine has accepted."""
+
+    phrase: Phrase
+    forms: tuple[str, ...]
+    threshold: float
+    weak: bool
+
+    def event(
+        self, score: float, detected: bool, start: int, end: int, at: int, heard: str = ""
+    ) -> WakeEvent:
+        phrase = self.phrase
+        return WakeEvent(
+            phrase.name, phrase.text, score, self.threshold, detected, end, at, start, heard
+        )
+
+
+class Listener(Protocol):
+    """One engine's state on one stream. It is fed whole steps, so chunking can't change results."""
+
+    def listen_for(self, targets: Sequence[Target]) -> None: ...
+
+    def step(self, samples: Samples) -> list[Finding]: ...
+
+    def finish(self) -> list[Finding]: ...
+
+
+class Engine(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def prepare(self, phrase: Phrase) -> Target:
+        """Raises `EveflowError` with the reason if this engine can't listen for the phrase."""
+
+    def open(self, position: int) -> Listener:
+        """A listener whose first sample is at `position` in the stream."""
+
+
+STEP = 1280
