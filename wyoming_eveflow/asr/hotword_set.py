@@ -1,0 +1,110 @@
+"""Hotwords compiled for the search."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ..text import fold, spoken_forms, tidy
+from .hotwords import MAX_NAME_LENGTH, Hotword
+from .sounds import sounds_of
+from .trie import Trie
+from .vocabulary import Vocabulary, spelling
+
+_UMLAUTS_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+
+
+@dataclass(frozen=True)
+class Refusal:
+    text: str
+    code: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Name:
+    text: str
+    weight: float
+    #: How it may be said: folded words separated by spaces, likeliest first.
+    forms: tuple[str, ...]
+    #: How the model may spell it.
+    spellings: tuple[str, ...]
+
+
+class NameIndex:
+    """One list of names as one language says them, to be looked up by spelling or by sound."""
+
+    def __init__(self, hotwords: Iterable[Hotword], vocabulary: Vocabulary, language: str) -> None:
+        compiled = [_compile(hotword, vocabulary, language) for hotword in hotwords]
+        self.names = [name for name in compiled if isinstance(name, Name)]
+        self.refused = tuple(refusal for refusal in compiled if isinstance(refusal, Refusal))
+        self.by_spelling = {s: name for name in self.names for s in name.spellings}
+        # A name's usual form comes before another name's rarer one.
+        self.by_spelling |= {name.spellings[0]: name for name in self.names}
+        self.trie = Trie(self.by_spelling, vocabulary)
+        self.forms = [(name, form) for name in self.names for form in name.forms]
+        self.sounds = sounds_of([form for _, form in self.forms], language)
+        self.most_words = max((form.count(" ") + 1 for _, form in self.forms), default=0)
+
+
+class HotwordSet:
+    """Never changes, so all requests share it. A request's own names go in a set on top."""
+
+    def __init__(
+        self,
+        hotwords: Iterable[Hotword],
+        vocabulary: Vocabulary,
+        strength: float,
+        language: str,
+        base: "HotwordSet | None" = None,
+    ) -> None:
+        self.strength = strength
+        self.language = language
+        self._vocabulary = vocabulary
+        self._base = base
+        self._hotwords = {
+            key: hotword
+            for hotword in hotwords
+            if (key := _identity(hotword.text)) and not (base and key in base._hotwords)
+        }
+        self._indexes: dict[str, NameIndex] = {}
+        indexes = self.indexes(language)
+        self.active = sum(len(index.names) for index in indexes)
+        self.refused = tuple(refusal for index in indexes for refusal in index.refused)
+
+    def indexes(self, language: str) -> Sequence[NameIndex]:
+        """The base set's first."""
+        if language not in self._indexes:
+            wanted = (hotword for hotword in self._hotwords.values() if hotword.weight > 0)
+            self._indexes[language] = NameIndex(wanted, self._vocabulary, language)
+        return [*(self._base.indexes(language) if self._base else ()), self._indexes[language]]
+
+
+def _identity(text: str) -> str:
+    return tidy(text).casefold().replace("’", "'")
+
+
+def _compile(hotword: Hotword, vocabulary: Vocabulary, language: str) -> Name | Refusal:
+    text = tidy(hotword.text)
+    if len(text) > MAX_NAME_LENGTH:
+        reason = f"It is longer than {MAX_NAME_LENGTH} characters."
+        return Refusal(text[:MAX_NAME_LENGTH], "too-long", reason)
+    forms = [form for way in (text, *hotword.sounds_like) for form in _forms(way, language)]
+    if not forms:
+        return Refusal(text, "nothing-to-say", 'It has no letters or digits. Add "sounds like".')
+    writable = {form: s for form in forms if vocabulary.letters.issuperset(s := spelling(form))}
+    if not writable:
+        reason = 'The speech model doesn\'t know its letters. Add "sounds like".'
+        return Refusal(text, "unwritable", reason)
+    spellings = [*writable.values(), spelling(text) if forms[0] in writable else ""]
+    return Name(
+        text, hotword.weight, tuple(writable), tuple(filter(None, dict.fromkeys(spellings)))
+    )
+
+
+def _forms(text: str, language: str) -> list[str]:
+    forms = spoken_forms(text, language)
+    if not text.isascii():
+        forms += [form.translate(_UMLAUTS_SPELLED_OUT) for form in forms]
+    if language == "de":
+        forms += [re.sub("(?<![aeq])([aou])e", r"\1", form) for form in forms]
+    return [fold(form) for form in dict.fromkeys(forms)]

@@ -1,0 +1,62 @@
+"""Parakeet's languages: their alphabets, and the words that decide what a command does."""
+
+from dataclasses import dataclass
+from functools import cache
+
+from ..text import fold, number_words
+
+# Per language: the words that switch something, the words that lead to a value, and the articles.
+_WORDS = {
+    "bg": ("включи изключи отвори затвори", "на до", ""),
+    "cs": ("zapni vypni rozsviť zhasni otevři zavři", "na", ""),
+    "da": ("tænd sluk åbn luk op ned", "til på", ""),
+    "de": (
+        "an aus ein ab auf zu hoch runter öffne schließe schließ",
+        "auf um für",
+        "der die das den",
+    ),
+    "el": ("άναψε σβήσε άνοιξε κλείσε", "σε στο στους", "το τη την τον τα"),
+    "en": ("on off up down open close closed lock unlock", "to too for at by", "the my"),
+    "es": ("enciende prende apaga abre cierra sube baja", "a al en", "el la los las"),
+    "et": ("sisse välja ava sulge", "", ""),
+    "fi": ("päälle pois sytytä sammuta avaa sulje", "", ""),
+    "fr": ("allume allumer éteins éteindre ouvre ouvrir ferme fermer", "à de sur", "le la les"),
+    "hr": ("uključi isključi upali ugasi otvori zatvori", "na", ""),
+    "hu": ("be ki fel le nyisd zárd", "", "a az"),
+    "it": ("accendi spegni apri chiudi alza abbassa", "a al su", "il lo la le gli"),
+    "lt": ("įjunk išjunk atidaryk uždaryk", "į iki", ""),
+    "lv": ("ieslēdz izslēdz atver aizver", "uz", ""),
+    "mt": ("ixgħel itfi iftaħ agħlaq", "għal", ""),
+    "nl": ("aan uit open dicht omhoog omlaag", "op naar", "de het"),
+    "pl": ("włącz wyłącz zapal zgaś otwórz zamknij", "na do", ""),
+    "pt": ("liga ligar desliga desligar acende apaga abre fecha", "para a em", "o a os as"),
+    "ro": ("pornește oprește aprinde stinge deschide închide", "la", ""),
+    "ru": ("включи выключи отключи открой закрой", "на до", ""),
+    "sk": ("zapni vypni rozsvieť zhasni otvor zatvor", "na", ""),
+    "sl": ("vklopi izklopi prižgi ugasni odpri zapri", "na", ""),
+    "sv": ("på av tänd släck öppna stäng", "till", ""),
+    "uk": ("увімкни вимкни відкрий закрий", "на до", ""),
+}
+LANGUAGES = tuple(_WORDS)
+_ALPHABETS = {"bg": "CYRILLIC", "el": "GREEK", "ru": "CYRILLIC", "uk": "CYRILLIC"}
+
+
+@dataclass(frozen=True)
+class Language:
+    """The words are folded."""
+
+    code: str
+    alphabet: str
+    switches: frozenset[str]
+    before_value: frozenset[str]
+    articles: frozenset[str]
+    numbers: frozenset[str]
+
+
+@cache
+def language(code: str) -> Language:
+    switches, before_value, articles = (frozenset(fold(w).split()) for w in _WORDS[code])
+    counted = [number_words(number, code).split() for number in (*range(101), 200, 1000)]
+    # Words that only join two numbers, like the "et" of "vingt et un", aren't numbers.
+    numbers = frozenset(fold(word) for words in counted for word in (words[0], words[-1]))
+    return Language(code, _ALPHABETS.get(code, "LATIN"), switches, before_value, articles, numbers)

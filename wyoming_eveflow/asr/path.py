@@ -1,0 +1,52 @@
+"""The best path through a token-and-duration transducer, with no names in play."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..runtime import Cancellation
+from .transducer import Floats, Transducer
+
+MAX_TOKENS_PER_FRAME = 10
+
+
+@dataclass(frozen=True)
+class Step:
+    """One token of the path."""
+
+    token: int
+    frame: int
+    #: Minus the log-probability of the token and of the blanks that led to it.
+    doubt: float
+    #: The prediction that the token was chosen from, and the frame at which it first applied.
+    prediction: Any
+    since: int
+
+
+def best_path(
+    model: Transducer, frames: Floats, mask: Floats, cancellation: Cancellation
+) -> list[Step]:
+    """Take the likeliest token and duration at every step."""
+    blank = len(model.pieces)
+    steps: list[Step] = []
+    prediction = model.start
+    frame = since = tokens_here = 0
+    doubt = 0.0
+    while frame < len(frames):
+        cancellation.check()
+        logits = model.join(frames[frame : frame + 1], [prediction])[0]
+        scores, duration = logits[: blank + 1], int(logits[blank + 1 :].argmax())
+        token = int((scores + mask).argmax())
+        best = scores.max()
+        doubt += float(best - scores[token] + np.log(np.exp(scores - best).sum()))
+        tokens_here += 1
+        if token == blank or tokens_here == MAX_TOKENS_PER_FRAME:
+            duration = max(duration, 1)
+        if token != blank:
+            steps.append(Step(token, frame, doubt, prediction, since))
+            [prediction] = model.predict([prediction], [token])
+            since, doubt = frame + duration, 0.0
+        if duration:
+            frame, tokens_here = frame + duration, 0
+    return steps

@@ -1,0 +1,80 @@
+"""Rough pronunciations, which make "Yuffie" and "Eufy" look alike.
+
+They only have to be the same for two spellings of one sound, so one set of rules serves every
+language. Capitals stand for sounds with no letter of their own.
+"""
+
+import re
+from collections.abc import Sequence
+
+_TO_LATIN = str.maketrans(
+    dict(
+        pair.split(":")
+        for pair in re.findall(
+            r"\S+",
+            "а:a б:b в:v г:g ґ:g д:d е:e є:ye ж:j з:z и:i і:i ї:yi й:y к:k л:l м:m н:n о:o п:p р:r "
+            "с:s т:t у:u ф:f х:h ц:ts ч:ch ш:sh щ:sh ъ: ы:i ь: э:e ю:yu я:ya "
+            "α:a β:v γ:g δ:d ε:e ζ:z η:i θ:th ι:i κ:k λ:l μ:m ν:n ξ:x ο:o π:p ρ:r σ:s τ:t υ:u "
+            "φ:f χ:h ψ:ps ω:o ':",
+        )
+    )
+)
+_LETTER_NAMES = dict(
+    zip(
+        "bcdefghjklmnpqrstuvwxyz",
+        re.findall(
+            r"\S+",
+            "bee see dee ee ef jee aych jay kay el em en pee kyoo ar es tee yoo vee dubelyoo ex "
+            "wai zee",
+        ),
+        strict=True,
+    )
+)
+_RULES = [
+    (re.compile(pattern), sound)
+    for pattern, sound in (
+        (r"\bkn", "n"),
+        (r"\bwr", "r"),
+        (r"\bx|\bps", "s"),
+        (r"mb\b", "m"),
+        (r"ph", "f"),
+        (r"ch(?=[rl])", "k"),
+        (r"t?ch|tsch", "C"),
+        (r"sc?h|(?<=\w)[tc]i(?=[aou])", "S"),
+        (r"th", "T"),
+        (r"s?c(?=[eiy])|z", "s"),
+        (r"qu", "kw"),
+        (r"[cq]", "k"),
+        (r"x", "ks"),
+        (r"dg|g(?=e\b)", "j"),
+        (r"igh", "ai"),
+        (r"(?<=[aeiou])gh|(?<=\w)h(?![aeiouy])|(?<=[wgkrdb])h", ""),
+        (r"(?<=[^aeiou\s])le\b", "el"),
+        (r"(?<![aeiou])[iy](?=[^aeiouy\s]es?\b)", "ai"),
+        (r"(?<=[aeiouy][^aeiouy\s])e(?=s?\b)|(?<=[aeiouy][^aeiouy\s]{2})e\b", ""),
+        (r"\beu", "yu"),
+        (r"e[ea]|ie|ey\b", "i"),
+        (r"oo|ou|e[uw]|ue\b", "u"),
+        (r"ay|e[iy]", "e"),
+        (r"o[awe]|a[uw]", "o"),
+        (r"\By", "i"),
+        (r" ", ""),
+        (r"(.)\1+", r"\1"),
+    )
+]
+# Sounds that noise and accents blur into each other.
+_BLURRED = str.maketrans("bdgvTCSjmeiouy", "ptkffssCnaaaaa".replace("C", "s"))
+
+
+def sounds_of(phrases: Sequence[str], language: str) -> list[str]:
+    """For folded words separated by spaces. All phrases go through each rule at once, for speed."""
+    text = "\n".join(phrases).translate(_TO_LATIN)
+    if language == "en":
+        text = re.sub(r"(?<!\S)\w(?!\S)", lambda m: _LETTER_NAMES.get(m[0], m[0]), text)
+    for pattern, sound in _RULES:
+        text = pattern.sub(sound, text)
+    return text.split("\n") if phrases else []
+
+
+def blurred(sounds: str) -> str:
+    return sounds.translate(_BLURRED)

@@ -1,0 +1,64 @@
+"""A model's pieces: what each one spells, and which of them a language may use."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import numpy.typing as npt
+
+from ..text import fold
+from .transducer import Floats
+
+Tokens = npt.NDArray[np.intp]
+
+WORD_START = "▁"
+_SPECIAL = re.compile(r"<.+>")
+_NOT_SPELLED = re.compile(r"[\W_]+")
+
+
+def spelling(text: str) -> str:
+    """The folded letters and digits alone. Names and pieces are compared by this."""
+    return _NOT_SPELLED.sub("", fold(text))
+
+
+def alphabets(text: str) -> set[str]:
+    """Such as LATIN or CYRILLIC."""
+    return {unicodedata.name(c, "").partition(" ")[0] for c in text if c.isalpha()}
+
+
+class Vocabulary:
+    def __init__(self, pieces: Sequence[str]) -> None:
+        self.blank = len(pieces)
+        self.texts = ["" if _SPECIAL.fullmatch(p) else p.replace(WORD_START, " ") for p in pieces]
+        self.spellings = [spelling(text) for text in self.texts]
+        self.lengths = np.array([len(letters) for letters in self.spellings])
+        self.starts_word = np.array([text.startswith(" ") for text in self.texts])
+        self.letters = frozenset("".join(self.spellings))
+
+        self.by_spelling: dict[str, list[int]] = defaultdict(list)
+        for token, letters in enumerate(self.spellings):
+            if self.texts[token]:
+                self.by_spelling[letters].append(token)
+        #: Punctuation and the bare word-start marker.
+        self.silent: Tokens = np.array(self.by_spelling.pop("", []), np.intp)
+        self.stems = {s[:end] for s in self.by_spelling for end in range(1, len(s) + 1)}
+
+        used = [alphabets(text) for text in self.texts]
+        self.alphabets: set[str] = set().union(*used)
+        self._masks = {
+            alphabet: self._mask(alphabet is None or found <= {alphabet} for found in used)
+            for alphabet in (None, "LATIN", *self.alphabets)
+        }
+
+    def mask(self, alphabet: str | None) -> Floats:
+        """Added to the logits, it rules out special tokens and pieces of other alphabets."""
+        return self._masks[alphabet]
+
+    def text(self, tokens: Iterable[int]) -> str:
+        return "".join(self.texts[token] for token in tokens)
+
+    def _mask(self, allowed: Iterable[bool]) -> Floats:
+        usable = [ok and bool(text) for ok, text in zip(allowed, self.texts, strict=True)]
+        return np.where([*usable, True], 0, -np.inf).astype(np.float32)
