@@ -1,0 +1,146 @@
+"""Raises and withdraws repairs."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Final
+
+from homeassistant.components import assist_pipeline
+from homeassistant.const import Platform
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers import issue_registry as ir
+from homeassistant.helpers.collection import CollectionChange
+
+from .const import DOMAIN
+from .coordinator import EveflowConfigEntry
+from .messages import async_explain, escape_markdown
+from .phrase import phrases_of
+from .pipeline import async_pipeline_store
+from .protocol import MAX_HOTWORDS, AsrStatus, WakeStatus
+from .wyoming_entry import WYOMING, async_engine, async_entry_at
+
+MAX_LISTED: Final = 10
+
+
+@dataclass(frozen=True)
+class Issue:
+    """`subject` tells apart issues of one kind. `texts` are shown as typed."""
+
+    kind: str
+    texts: dict[str, str]
+    subject: str = ""
+    severity: ir.IssueSeverity = ir.IssueSeverity.ERROR
+    markdown: dict[str, str] = field(default_factory=dict)
+    pipeline_id: str | None = None
+
+
+class IssueReporter:
+    """Keeps one entry's repairs in step with its server and with the pipelines."""
+
+    def __init__(self, hass: HomeAssistant, entry: EveflowConfigEntry) -> None:
+        self._hass = hass
+        self._entry = entry
+        self._coordinator = entry.runtime_data
+        self._wake_entity: str | None = None
+        self._raised: dict[str, Issue] = {}
+        self._stopped = False
+
+    @callback
+    def async_start(self) -> None:
+        entry, store = self._entry, async_pipeline_store(self._hass)
+        entry.async_on_unload(self._coordinator.async_add_listener(self._update))
+        entry.async_on_unload(store.async_add_change_set_listener(self._async_pipelines_changed))
+        entry.async_on_unload(self._stop)
+        entry.async_create_task(self._hass, self._async_pipelines_changed(()))
+
+    @callback
+    def _stop(self) -> None:
+        self._stopped = True
+        self._show(())
+
+    async def _async_pipelines_changed(self, _: Iterable[CollectionChange]) -> None:
+        if wyoming := await async_entry_at(self._hass, WYOMING, self._entry.data):
+            self._wake_entity = async_engine(self._hass, wyoming, Platform.WAKE_WORD)
+        self._update()
+
+    @callback
+    def _update(self) -> None:
+        if not self._stopped:
+            self._show(self._issues())
+
+    def _show(self, issues: Iterable[Issue]) -> None:
+        wanted = {f"{self._entry.entry_id}_{i.kind}_{i.subject}".rstrip("_"): i for i in issues}
+        for issue_id in self._raised.keys() - wanted.keys():
+            ir.async_delete_issue(self._hass, DOMAIN, issue_id)
+        for issue_id, issue in wanted.items():
+            if issue == self._raised.get(issue_id):
+                continue
+            texts = {"server": self._entry.title} | issue.texts
+            ir.async_create_issue(
+                self._hass,
+                DOMAIN,
+                issue_id,
+                is_fixable=issue.pipeline_id is not None,
+                data={"pipeline_id": issue.pipeline_id},
+                severity=issue.severity,
+                translation_key=issue.kind,
+                translation_placeholders=issue.markdown
+                | {key: escape_markdown(text) for key, text in texts.items()},
+            )
+        self._raised = wanted
+
+    def _issues(self) -> Iterator[Issue]:
+        status = self._coordinator.data
+        if rejection := self._coordinator.rejection:
+            yield Issue("settings_rejected", {"problem": rejection})
+        if status.wake:
+            yield from self._wake_issues(status.wake)
+            yield from self._pipeline_issues(status.wake)
+        if status.asr:
+            yield from self._asr_issues(status.asr)
+
+    def _wake_issues(self, wake: WakeStatus) -> Iterator[Issue]:
+        if wake.problem:
+            yield Issue("wake_model_missing", {"problem": wake.problem}, severity=_severity(wake))
+        for phrase in phrases_of(self._entry).values():
+            report = wake.phrases.get(phrase.name)
+            # With no model at all every phrase is refused, and one repair says it.
+            if wake.available and phrase.enabled and report and report.state == "refused":
+                reason = async_explain(self._hass, report.code, report.reason)
+                yield Issue(
+                    "phrase_refused", {"phrase": phrase.text, "reason": reason}, phrase.name
+                )
+
+    def _pipeline_issues(self, wake: WakeStatus) -> Iterator[Issue]:
+        # A phrase that is switched off isn't missing: automations do that on purpose.
+        known = {None, *wake.phrases, *(p.name for p in phrases_of(self._entry).values())}
+        for pipeline in assist_pipeline.async_get_pipelines(self._hass):
+            ours = self._wake_entity and pipeline.wake_word_entity == self._wake_entity
+            if ours and pipeline.wake_word_id not in known:
+                texts = {"pipeline": pipeline.name, "phrase": str(pipeline.wake_word_id)}
+                yield Issue("phrase_missing", texts, pipeline.id, pipeline_id=pipeline.id)
+
+    def _asr_issues(self, asr: AsrStatus) -> Iterator[Issue]:
+        warning = ir.IssueSeverity.WARNING
+        if asr.problem:
+            yield Issue("asr_problem", {"problem": asr.problem}, severity=_severity(asr))
+        if count := self._coordinator.names_left_out:
+            texts = {"count": str(count), "limit": str(MAX_HOTWORDS)}
+            yield Issue("too_many_hotwords", texts, severity=warning)
+        if asr.refused:
+            lines = [
+                f"- **{escape_markdown(word.text)}**: "
+                + escape_markdown(async_explain(self._hass, word.code, word.reason))
+                for word in asr.refused[:MAX_LISTED]
+            ]
+            if len(asr.refused) > MAX_LISTED:
+                lines.append("- …")
+            yield Issue(
+                "hotwords_refused",
+                {"count": str(len(asr.refused))},
+                severity=warning,
+                markdown={"hotwords": "\n".join(lines)},
+            )
+
+
+def _severity(half: WakeStatus | AsrStatus) -> ir.IssueSeverity:
+    return ir.IssueSeverity.WARNING if half.available else ir.IssueSeverity.ERROR

@@ -1,0 +1,105 @@
+"""The core Wyoming integration's entry for our server, through which the audio goes."""
+
+import asyncio
+import socket
+from collections.abc import Mapping
+from typing import Any, Final
+from urllib.parse import urlparse
+
+from homeassistant.config_entries import SOURCE_USER, ConfigEntry, ConfigEntryState
+from homeassistant.const import CONF_HOST, CONF_PORT, Platform
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.data_entry_flow import FlowResultType
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.service_info.hassio import HassioServiceInfo
+from homeassistant.helpers.service_info.zeroconf import ZeroconfServiceInfo
+
+WYOMING: Final = "wyoming"
+
+type Address = Mapping[str, Any]
+
+
+def address_of(data: Address) -> dict[str, Any]:
+    return {CONF_HOST: data[CONF_HOST], CONF_PORT: data[CONF_PORT]}
+
+
+def discovered_address(info: HassioServiceInfo | ZeroconfServiceInfo) -> dict[str, Any]:
+    if isinstance(info, ZeroconfServiceInfo):
+        return {CONF_HOST: info.host, CONF_PORT: info.port}
+    uri = urlparse(info.config.get("uri", ""))
+    return {CONF_HOST: uri.hostname, CONF_PORT: uri.port}
+
+
+async def _async_resolve(host: str) -> set[str]:
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    except OSError, UnicodeError:
+        return set()
+    return {str(address[0]) for *_, address in found}
+
+
+async def async_same_server(one: Address, other: Address) -> bool:
+    """Whether two addresses are one, though one may have a host name and the other its IP."""
+    if one[CONF_PORT] != other[CONF_PORT]:
+        return False
+    if one[CONF_HOST] == other[CONF_HOST]:
+        return True
+    return bool(await _async_resolve(one[CONF_HOST]) & await _async_resolve(other[CONF_HOST]))
+
+
+async def async_entry_at(hass: HomeAssistant, domain: str, address: Address) -> ConfigEntry | None:
+    for entry in hass.config_entries.async_entries(domain, include_ignore=False):
+        if await async_same_server(entry.data, address):
+            return entry
+    return None
+
+
+async def async_ensure_wyoming(hass: HomeAssistant, address: Address) -> ConfigEntry | None:
+    """The Wyoming entry, set up now if there is none. None if it can't reach the server."""
+    if entry := await async_entry_at(hass, WYOMING, address):
+        if entry.state is ConfigEntryState.SETUP_RETRY:
+            await hass.config_entries.async_reload(entry.entry_id)
+        return entry
+    flows = hass.config_entries.flow
+    result = await flows.async_init(
+        WYOMING, context={"source": SOURCE_USER}, data=address_of(address)
+    )
+    if result["type"] is FlowResultType.FORM:
+        flows.async_abort(result["flow_id"])
+        return None
+    _async_dismiss_discoveries(hass, address)
+    return result.get("result")
+
+
+@callback
+def _async_dismiss_discoveries(hass: HomeAssistant, address: Address) -> None:
+    """Confirming Wyoming's own discovery of this server would now add it a second time."""
+    flows = hass.config_entries.flow
+    for kind in (HassioServiceInfo, ZeroconfServiceInfo):
+        for flow in flows.async_progress_by_init_data_type(
+            kind, lambda info: discovered_address(info) == address_of(address)
+        ):
+            if flow["handler"] == WYOMING:
+                flows.async_abort(flow["flow_id"])
+
+
+async def async_move_wyoming(hass: HomeAssistant, old: Address, new: Address) -> None:
+    """Let the Wyoming entry follow the server, so that pipelines keep their engines."""
+    entry = await async_entry_at(hass, WYOMING, old)
+    if entry and not await async_entry_at(hass, WYOMING, new):
+        # A loaded entry reloads by itself.
+        hass.config_entries.async_update_entry(entry, data={**entry.data, **address_of(new)})
+
+
+async def async_retry_wyoming(hass: HomeAssistant, address: Address) -> None:
+    """Spare the Wyoming entry the rest of its wait, now that the server is known to be up."""
+    entry = await async_entry_at(hass, WYOMING, address)
+    if entry and entry.state is ConfigEntryState.SETUP_RETRY:
+        hass.config_entries.async_schedule_reload(entry.entry_id)
+
+
+@callback
+def async_engine(hass: HomeAssistant, entry: ConfigEntry, platform: Platform) -> str | None:
+    """The Wyoming entry's speech-to-text or wake word entity."""
+    entities = er.async_entries_for_config_entry(er.async_get(hass), entry.entry_id)
+    return next((entity.entity_id for entity in entities if entity.domain == platform), None)
