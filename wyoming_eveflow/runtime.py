@@ -1,7 +1,9 @@
 """onnxruntime sessions, set up for a server that idles most of the day."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import onnxruntime
 
@@ -30,6 +32,14 @@ class Cancellation:
     def check(self) -> None:
         if self.run_options.terminate:
             raise Cancelled
+
+    def run(self, session: Session, inputs: Mapping[str, Any]) -> Any:
+        """The session's outputs."""
+        try:
+            return session.run(None, inputs, self.run_options)
+        except Exception:
+            self.check()
+            raise
 
 
 @dataclass(frozen=True)

@@ -33,3 +33,11 @@ class Transducer(Protocol):
 
     def join(self, frames: Floats, predictions: Sequence[Any]) -> Floats:
         """Logits for each frame with its prediction: pieces, blank, then durations 0, 1, 2..."""
+
+
+class Model(Transducer, Protocol):
+    """A transducer that can say what it is."""
+
+    name: str
+    quantisation: str
+    provider: str
