@@ -1,0 +1,7 @@
+"""`python -m wyoming_eveflow`."""
+
+import sys
+
+from .cli import main
+
+sys.exit(main())

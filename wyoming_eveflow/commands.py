@@ -1,0 +1,144 @@
+"""The commands that run the server's engines on files."""
+
+import json
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .asr.hotwords import read_hotwords
+from .audio import SAMPLE_RATE, read_file, stream_file
+from .errors import EveflowError, ModelError
+from .loading import keyword_model_dir, load_detector, load_recognizer, log_phrases, log_refusals
+from .options import Options
+from .runtime import Cancellation
+from .settings import Settings, typed_phrases
+from .wake.detector import WakeDetector
+from .wake.engine import WakeEvent
+from .wake.sherpa import keywords_file
+
+if TYPE_CHECKING:
+    from .asr.recognizer import Recognizer
+    from .asr.segmenter import Segment
+
+_LOGGER = logging.getLogger(__name__)
+
+
+def transcribe(options: Options, paths: Sequence[Path], as_json: bool) -> int:
+    _require_some_audio(paths)
+    listed = read_hotwords(options.hotwords) if options.hotwords else []
+    recognizer = load_recognizer(options)
+    decoder = recognizer.decoder
+    language = decoder.resolve_language(options.language)
+    hotwords = decoder.compile(listed, options.hotword_strength, language or "en")
+    log_refusals(hotwords.refused)
+
+    def print_transcript(path: Path) -> None:
+        texts = (
+            recognizer.transcribe_segment(segment.samples, hotwords, language, Cancellation())
+            for segment in _segments(path)
+        )
+        text = " ".join(filter(None, texts))
+        if as_json:
+            _print_json({"file": str(path), "text": text, **_about_parakeet(recognizer)})
+        else:
+            print(f"{path}: {text}" if len(paths) > 1 else text, flush=True)
+
+    return _for_each(paths, print_transcript)
+
+
+def spot(options: Options, paths: Sequence[Path], as_json: bool) -> int:
+    _require_some_audio(paths)
+    recognizer = None
+    try:
+        recognizer = load_recognizer(options) if options.uses_parakeet else None
+    except ModelError as error:
+        _LOGGER.warning("Going on without Parakeet. %s", error)
+    try:
+        detector = load_detector(options, recognizer)
+    except ModelError as error:
+        if recognizer is None or options.wake_engine != "auto":
+            raise
+        _LOGGER.warning("Going on with Parakeet alone. %s", error)
+        detector = WakeDetector(None, "auto", recognizer)
+    detector.phrases = detector.compile(Settings(options).phrases)
+    log_phrases(detector.phrases)
+    if not detector.phrases.targets:
+        raise EveflowError("There is no usable wake phrase to listen for")
+
+    def print_findings(path: Path) -> None:
+        events = detector.spot(read_file(path))
+        if as_json:
+            _print_json(
+                {
+                    "file": str(path),
+                    "detections": [_fields(event) for event in events if event.detected],
+                    "near_misses": [_fields(event) for event in events if not event.detected],
+                }
+            )
+        else:
+            for line in map(_line, events) if events else ["nothing came close"]:
+                print(f"{path}: {line}", flush=True)
+
+    return _for_each(paths, print_findings)
+
+
+def keywords(options: Options, typed: Sequence[str]) -> None:
+    print(keywords_file(keyword_model_dir(options), typed_phrases(typed, options)), end="")
+
+
+def _require_some_audio(paths: Sequence[Path]) -> None:
+    """A mistyped name must not wait for a model to download."""
+    if len(paths) == 1 and not paths[0].is_fifo():
+        with closing(stream_file(paths[0])) as blocks:
+            next(blocks)
+
+
+def _for_each(paths: Sequence[Path], handle: Callable[[Path], None]) -> int:
+    """A bad file doesn't stop the others, but shows in the exit status."""
+    status = 0
+    for path in paths:
+        try:
+            handle(path)
+        except EveflowError as error:
+            _LOGGER.error("%s", error)
+            status = 1
+    return status
+
+
+def _segments(path: Path) -> Iterator["Segment"]:
+    from .asr.segmenter import Segmenter
+
+    segmenter = Segmenter()
+    for block in stream_file(path):
+        yield from segmenter.feed(block)
+    yield from segmenter.finish()
+
+
+def _about_parakeet(recognizer: "Recognizer") -> dict[str, str]:
+    model = recognizer.model
+    return {"model": model.name, "quantisation": model.quantisation, "provider": model.provider}
+
+
+def _fields(event: WakeEvent) -> dict[str, Any]:
+    return {
+        "name": event.name,
+        "phrase": event.phrase,
+        "seconds": round(event.end / SAMPLE_RATE, 2),
+        "score": round(event.score, 2),
+        "threshold": round(event.threshold, 2),
+        "heard": event.heard,
+    }
+
+
+def _line(event: WakeEvent) -> str:
+    return (
+        f"{event.end / SAMPLE_RATE:.2f} s: {'detected' if event.detected else 'near miss'} "
+        f"{event.phrase!r}, score {event.score:.1f} (needs {event.threshold:.1f})"
+        + (f", heard {event.heard!r}" if event.heard else "")
+    )
+
+
+def _print_json(fields: dict[str, Any]) -> None:
+    print(json.dumps(fields), flush=True)

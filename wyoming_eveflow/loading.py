@@ -1,0 +1,61 @@
+"""From options to loaded engines, for the server and the file commands alike."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .models.keyword import fetch_keyword_model
+from .options import Options
+from .runtime import Runtime
+from .wake.detector import WakeDetector
+from .wake.stream import PhraseSet
+
+if TYPE_CHECKING:
+    from .asr.hotword_set import Refusal
+    from .asr.recognizer import Recognizer
+
+_LOGGER = logging.getLogger(__name__)
+
+_MOST_LOGGED_REFUSALS = 50
+
+
+def load_recognizer(options: Options, rebuild_in_background: bool = False) -> "Recognizer":
+    # Imported here so that `--only wake` stays small.
+    from .asr.recognizer import Recognizer
+    from .models.parakeet import load_parakeet
+
+    runtime = Runtime(options.threads, options.provider)
+    model = load_parakeet(
+        options.asr_model, options.data_dir, runtime, rebuild_in_background=rebuild_in_background
+    )
+    return Recognizer(model, options.search)
+
+
+def keyword_model_dir(options: Options) -> Path:
+    return options.wake_model or fetch_keyword_model(options.data_dir)
+
+
+def load_detector(options: Options, recognizer: "Recognizer | None") -> WakeDetector:
+    model_dir = keyword_model_dir(options) if options.wake_engine != "parakeet" else None
+    return WakeDetector(model_dir, options.wake_engine, recognizer)
+
+
+def log_phrases(phrases: PhraseSet, before: PhraseSet | None = None) -> None:
+    """Says what became of each phrase, unless it said so `before`."""
+    for report in phrases.reports:
+        if before is not None and report in before.reports:
+            continue
+        if report.state == "refused":
+            _LOGGER.error("The wake phrase %.120r is refused: %s", report.text, report.reason)
+            continue
+        _LOGGER.info("Listening for %r as %r (%s engine)", report.text, report.name, report.engine)
+        if report.state == "weak":
+            _LOGGER.warning("The wake phrase %r is weak: %s", report.text, report.reason)
+
+
+def log_refusals(refusals: "Sequence[Refusal]") -> None:
+    for refusal in refusals[:_MOST_LOGGED_REFUSALS]:
+        _LOGGER.warning("The hotword %.260r is refused: %s", refusal.text, refusal.reason)
+    if len(refusals) > _MOST_LOGGED_REFUSALS:
+        _LOGGER.warning("%d more hotwords are refused", len(refusals) - _MOST_LOGGED_REFUSALS)

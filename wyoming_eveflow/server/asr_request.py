@@ -1,0 +1,146 @@
+"""A `transcribe` request. Work starts when the speaker pauses; the answer waits for the stop."""
+
+import asyncio
+import logging
+import time
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import voluptuous as vol
+from wyoming.asr import Transcript
+from wyoming.event import Event
+
+from ..asr.hotwords import MAX_HOTWORDS
+from ..audio import SAMPLE_RATE, Samples
+from ..errors import EveflowError, ModelError
+from ..settings import LANGUAGE, at_most
+from .asr_queue import Job, Priority
+from .connection import Connection
+from .intake import AudioIntake
+from .joint import JOINT_SAMPLES
+from .request import Request, read_fields
+from .services import Services
+
+if TYPE_CHECKING:
+    from ..asr.segmenter import Segment
+
+_LOGGER = logging.getLogger(__name__)
+
+_NAMES = vol.Maybe(vol.All(list, at_most(MAX_HOTWORDS, "hotwords"), [str]))
+_TRANSCRIBE = vol.Schema(
+    {"language": LANGUAGE, "transcript_names": _NAMES, "transcript_terms": _NAMES},
+    extra=vol.ALLOW_EXTRA,
+)
+
+_VAD_STEP = 512
+# With this much still unread, a pause is already in the past, and no ground for early work.
+_BACKLOG_BYTES = 16 * 1024
+
+
+class AsrRequest(Request):
+    def __init__(self, connection: Connection, services: Services, data: dict[str, Any]) -> None:
+        super().__init__(connection, services)
+        self._fields = read_fields(_TRANSCRIBE, data, "transcribe")
+        if not services.options.serves_asr:
+            raise EveflowError("This server runs with --only wake", "not-served")
+        if services.engines.recognizer is None:
+            raise ModelError("The speech-to-text model isn't loaded; see the server's log")
+        if services.transcriptions >= (limit := services.limits.transcriptions):
+            raise EveflowError(f"The limit of {limit} transcriptions at once is reached", "busy")
+        self._recognizer = services.engines.recognizer
+        self._language = self._recognizer.decoder.resolve_language(
+            self._fields.get("language") or services.options.language
+        )
+        self._began_at = time.monotonic()
+        self._intake = AudioIntake()
+        self._samples = 0
+        self._parts: list[Job[str]] = []
+        self._early: dict[tuple[int, int], Job[str]] = {}  # one at most
+        services.transcriptions += 1
+
+    @property
+    def patience(self) -> float:
+        return self._services.limits.idle_transcription_seconds
+
+    async def start(self) -> None:
+        from ..asr.segmenter import Segmenter
+
+        engines = self._services.engines
+        await engines.follow_hotword_file()
+        self._hotwords = engines.hotwords.compiled if engines.hotwords else None
+        names, terms = (self._fields.get(f"transcript_{kind}") or [] for kind in ("names", "terms"))
+        if self._hotwords is not None and (names or terms):
+            extend = self._recognizer.decoder.extend
+            self._hotwords = await asyncio.to_thread(extend, self._hotwords, names, terms)
+        self._segmenter = await self._services.segmenting_worker.run(Segmenter)
+
+    async def add(self, chunk: Event) -> None:
+        self._intake.add(chunk)
+        limit = self._services.limits.utterance_seconds
+        if self._samples + self._intake.waiting > limit * SAMPLE_RATE:
+            raise EveflowError(
+                f"The utterance is over the length limit of {limit:g} s", "utterance-too-long"
+            )
+        while self._intake.waiting >= SAMPLE_RATE:
+            await self._feed(self._intake.take())
+            await self._wait_for_room()
+
+    async def catch_up(self) -> None:
+        # The first batch must be long enough to compare with the end of a wake stream.
+        if self._intake.waiting >= (_VAD_STEP if self._samples else 2 * JOINT_SAMPLES):
+            await self._feed(self._intake.take())
+        pending = self._segmenter.pending
+        if pending and not self._early and self._connection.buffered_bytes < _BACKLOG_BYTES:
+            self._early[pending.start, pending.end] = self._job_for(pending, Priority.EARLY)
+
+    async def stop(self) -> None:
+        stopped_at = time.monotonic()
+        await self._feed(self._intake.take(last=True))
+        self._queue(await self._services.segmenting_worker.run(self._segmenter.finish))
+        texts = []
+        for job in self._parts:
+            # One at a time, so that another room's command can get in between a dictation's parts.
+            self._services.asr_queue.change_priority(job, Priority.FINISHED)
+            texts.append(await job.result)
+        text = " ".join(filter(None, texts))
+        self._connection.send(Transcript(text, self._fields.get("context"), self._language).event())
+        waited = round(1000 * (time.monotonic() - stopped_at), 1)
+        _LOGGER.debug("%s: transcript %r after %g ms", self._connection.peer, text, waited)
+        self._services.transcription_ms = waited
+        self._services.publish_status()
+
+    def close(self) -> None:
+        for job in (*self._parts, *self._early.values()):
+            job.result.cancel()
+        self._services.transcriptions -= 1
+
+    async def _feed(self, samples: Samples) -> None:
+        if not self._samples:
+            handovers, peer = self._services.handovers, self._connection.peer
+            samples = np.concatenate(
+                [await handovers.claim(peer, self._began_at, samples), samples]
+            )
+        self._samples += len(samples)
+        self._queue(await self._services.segmenting_worker.run(self._segmenter.feed, samples))
+        pending = self._segmenter.pending
+        if self._early and (pending is None or (pending.start, pending.end) not in self._early):
+            _, overtaken = self._early.popitem()
+            overtaken.result.cancel()
+
+    def _queue(self, segments: "list[Segment]") -> None:
+        for segment in segments:
+            early = self._early.pop((segment.start, segment.end), None)
+            self._parts.append(early or self._job_for(segment, Priority.DICTATION))
+
+    def _job_for(self, segment: "Segment", priority: Priority) -> Job[str]:
+        transcribe = self._recognizer.transcribe_segment
+        work = partial(transcribe, segment.samples, self._hotwords, self._language)
+        return self._services.asr_queue.submit(work, priority, len(segment.samples))
+
+    async def _wait_for_room(self) -> None:
+        """While we wait the socket goes unread, so TCP holds the client back."""
+        limit = self._services.limits.queued_audio_seconds * SAMPLE_RATE
+        for job in self._parts:
+            if not job.result.done() and self._services.asr_queue.samples > limit:
+                await job.result

@@ -1,0 +1,105 @@
+"""One client's events, taken in order and passed to the request that they belong to."""
+
+import asyncio
+import logging
+
+from wyoming.asr import Transcribe
+from wyoming.audio import AudioStart, AudioStop
+from wyoming.event import Event
+from wyoming.info import Describe
+from wyoming.ping import Ping, Pong
+from wyoming.user_event import UserEvent
+from wyoming.wake import Detect
+
+from ..errors import EveflowError
+from .asr_request import AsrRequest
+from .connection import Connection
+from .control import Control
+from .framing import AUDIO_CHUNK, ProtocolError
+from .info import describe
+from .request import Request
+from .services import Services
+from .wake_request import WakeRequest
+
+_LOGGER = logging.getLogger(__name__)
+
+
+class Client:
+    def __init__(self, connection: Connection, services: Services) -> None:
+        self._connection = connection
+        self._services = services
+        self._control = Control(connection, services)
+        self._no_request = self._request = Request(connection, services)
+        # What audio means when no request comes before it.
+        self._implied = (Transcribe() if services.options.serves_asr else Detect()).event()
+
+    async def serve(self) -> None:
+        connection = self._connection
+        try:
+            while True:
+                while event := connection.next_event():
+                    await self._handle(event)
+                await self._handle(None)
+                if not await connection.wait_for_more(self._request.patience, self._request.nap):
+                    break
+        except ProtocolError as error:
+            connection.send_error(error)
+        except Exception:
+            _LOGGER.exception("Unexpected failure while serving %s", connection.peer)
+            connection.send_error(EveflowError("The server failed; see its log", "internal"))
+        finally:
+            self._request.close()
+            self._control.close()
+
+    async def _handle(self, event: Event | None) -> None:
+        """None stands for a gap in the events."""
+        try:
+            if event is None:
+                await self._request.catch_up()
+            elif event.type == AUDIO_CHUNK:
+                if self._request is self._no_request:
+                    await self._begin(self._implied)
+                await self._request.add(event)
+            else:
+                await self._dispatch(event)
+                await asyncio.sleep(0)  # a flood of events must not keep other clients waiting
+        except ProtocolError:
+            raise
+        except EveflowError as error:  # the request has failed, but the connection is sound
+            self._connection.send_error(error)
+            stopped = event is not None and AudioStop.is_type(event.type)
+            self._switch(self._no_request if stopped else Request(self._connection, self._services))
+
+    async def _dispatch(self, event: Event) -> None:
+        if Detect.is_type(event.type) or Transcribe.is_type(event.type):
+            await self._begin(event)
+        elif AudioStart.is_type(event.type) or AudioStop.is_type(event.type):
+            if self._request is self._no_request:
+                await self._begin(self._implied)
+            if AudioStop.is_type(event.type):
+                await self._request.stop()
+                self._switch(self._no_request)
+        elif Describe.is_type(event.type):
+            await self._services.engines.follow_hotword_file()
+            self._connection.send(describe(self._services.engines).event())
+        elif Ping.is_type(event.type):
+            await self._services.engines.follow_hotword_file()
+            await self._request.catch_up()
+            text = event.data.get("text")
+            self._connection.send(Pong(text if isinstance(text, str) else None).event())
+        elif UserEvent.is_type(event.type):
+            await self._control.handle(event)
+
+    async def _begin(self, event: Event) -> None:
+        self._switch(self._no_request)
+        if Detect.is_type(event.type):
+            self._implied = event
+            self._switch(WakeRequest(self._connection, self._services, event.data))
+        else:
+            self._implied = Transcribe().event()
+            self._switch(AsrRequest(self._connection, self._services, event.data))
+        await self._request.start()
+
+    def _switch(self, request: Request) -> None:
+        self._request.close()
+        self._request = request

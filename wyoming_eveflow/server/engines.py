@@ -1,0 +1,148 @@
+"""The loaded models with the current settings applied, kept up to date while serving."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from ..errors import EveflowError, ModelError
+from ..loading import load_detector, load_recognizer, log_phrases, log_refusals
+from ..options import DEFAULT_ASR_MODEL, Options
+from ..settings import Layer, LayerStore, Settings
+from ..wake.detector import WakeDetector
+from .hotword_list import HotwordFile, HotwordList
+
+if TYPE_CHECKING:
+    from ..asr.recognizer import Recognizer
+
+_LOGGER = logging.getLogger(__name__)
+
+_FIRST_RETRY_SECONDS = 5
+_LONGEST_RETRY_SECONDS = 3600
+
+
+class Engines:
+    """Everything is prepared on another thread, then swapped in on the event loop."""
+
+    def __init__(self, options: Options, on_change: Callable[[], None]) -> None:
+        self._options = options
+        self._on_change = on_change
+        self._changing = asyncio.Lock()
+        self._store = LayerStore(options.data_dir)
+        self._hotword_file = HotwordFile.read(options.hotwords if options.serves_asr else None)
+        self.settings = Settings(options, self._store.load())
+        self.recognizer: Recognizer | None = None
+        self.hotwords: HotwordList | None = None
+        self.asr_problem: str | None = None
+        self.detector = WakeDetector(None)
+        self.wake_available = False
+        self.wake_problem: str | None = None
+        self.loading = False
+
+    async def load(self) -> None:
+        """Loads what is missing. One half's failure leaves the other serving."""
+        options = self._options
+        self.loading = True
+        had_recognizer = self.recognizer is not None
+        if options.uses_parakeet and not had_recognizer:
+            await self._load_recognizer()
+        new_recognizer = self.recognizer is not None and not had_recognizer
+        if options.serves_wake and (self.wake_problem or new_recognizer or not self.wake_available):
+            await self._load_detector(new_recognizer)
+        self.loading = False
+        self._on_change()
+
+    def require_something_to_serve(self) -> None:
+        """Waiting may mend a download, but not a wrong path."""
+        options = self._options
+        wrong_asr = self.asr_problem and options.asr_model != DEFAULT_ASR_MODEL
+        wrong_wake = self.wake_problem and options.wake_model
+        if (wrong_asr or wrong_wake) and self.recognizer is None and not self.wake_available:
+            raise ModelError("No model could be loaded, so there is nothing to serve")
+
+    async def retry_missing_models(self) -> None:
+        delay = _FIRST_RETRY_SECONDS
+        while self.asr_problem or self.wake_problem:
+            await asyncio.sleep(delay)
+            await self.load()
+            delay = min(2 * delay, _LONGEST_RETRY_SECONDS)
+
+    async def configure(self, layer: Layer) -> None:
+        """The layer applies even if it can't be stored, since Home Assistant keeps it too."""
+        async with self._changing:
+            old, new = self.settings, replace(self.settings, layer=layer)
+            phrases, hotwords = self.detector.phrases, self.hotwords
+            if self._options.serves_wake and new.phrases != old.phrases:
+                phrases = await asyncio.to_thread(self.detector.compile, new.phrases)
+                log_phrases(phrases, self.detector.phrases)
+            if new.hotwords != old.hotwords:
+                hotwords = await self._compile_hotwords(self.recognizer, self._hotword_file, new)
+            self.settings, self.detector.phrases, self.hotwords = new, phrases, hotwords
+            self._on_change()
+            await asyncio.to_thread(self._store.save, layer)
+
+    async def follow_hotword_file(self) -> None:
+        if not self._hotword_file.changed:
+            return
+        async with self._changing:
+            if self._hotword_file.changed:
+                file = await asyncio.to_thread(self._hotword_file.reread)
+                if file.hotwords != self._hotword_file.hotwords:
+                    self.hotwords = await self._compile_hotwords(
+                        self.recognizer, file, self.settings
+                    )
+                    self._on_change()
+                self._hotword_file = file
+
+    async def _load_recognizer(self) -> None:
+        try:
+            recognizer = await asyncio.to_thread(load_recognizer, self._options, True)
+        except Exception as error:
+            self.asr_problem = _report("Parakeet", error, self.asr_problem)
+            return
+        async with self._changing:
+            self.hotwords = await self._compile_hotwords(
+                recognizer, self._hotword_file, self.settings
+            )
+            self.recognizer, self.asr_problem = recognizer, None
+
+    async def _load_detector(self, new_recognizer: bool) -> None:
+        try:
+            detector = await asyncio.to_thread(load_detector, self._options, self.recognizer)
+        except Exception as error:
+            self.wake_problem = _report("The wake model", error, self.wake_problem)
+            if new_recognizer and self._options.wake_engine == "auto":
+                detector = await asyncio.to_thread(WakeDetector, None, "auto", self.recognizer)
+            elif self.detector.phrases.reports or self.wake_available:
+                return
+            else:
+                detector = self.detector  # it has no model, and says so for each phrase
+        else:
+            self.wake_problem = None
+        async with self._changing:
+            phrases = await asyncio.to_thread(detector.compile, self.settings.phrases)
+            log_phrases(phrases, self.detector.phrases)
+            self.wake_available = detector is not self.detector
+            self.detector, detector.phrases = detector, phrases
+
+    async def _compile_hotwords(
+        self, recognizer: "Recognizer | None", file: HotwordFile, settings: Settings
+    ) -> HotwordList | None:
+        if recognizer is None or not self._options.serves_asr:
+            return None
+        hotwords = await asyncio.to_thread(
+            HotwordList.compile, recognizer.decoder, file, settings.hotwords
+        )
+        known = set(self.hotwords.refused if self.hotwords else ())
+        log_refusals([refusal for refusal in hotwords.refused if refusal not in known])
+        _LOGGER.info("Hotwords in use: %d", hotwords.compiled.active)
+        return hotwords
+
+
+def _report(model: str, error: Exception, last_problem: str | None) -> str:
+    expected = isinstance(error, EveflowError)
+    problem = str(error) if expected else repr(error)
+    if problem != last_problem:
+        _LOGGER.error("%s isn't available yet. %s", model, problem, exc_info=not expected)
+    return problem

@@ -1,0 +1,100 @@
+"""One breath: gives a transcription the words that were said before the detection arrived.
+
+Home Assistant closes the wake stream when it gets our detection, and opens a new connection for
+the command. Neither names its satellite, and one room's speech must never enter another's, so in
+any doubt nothing is handed over.
+"""
+
+import asyncio
+import logging
+import time
+
+import numpy as np
+
+from ..audio import SAMPLE_RATE, Samples
+from ..wake.engine import WakeEvent
+from .connection import Connection
+from .joint import continues
+
+_LOGGER = logging.getLogger(__name__)
+
+_SAME_MOMENT_SECONDS = 0.1
+# How long a closed stream's last chunks may take to get through a busy wake worker, and how long
+# the transcription's first chunks may take to arrive.
+_GRACE_SECONDS = 1.0
+_LONGEST_TAIL = 4 * SAMPLE_RATE
+_NOTHING: Samples = np.zeros(0, np.float32)
+
+
+class Tail:
+    """The last few seconds of a wake stream."""
+
+    def __init__(self, connection: Connection, handovers: "Handovers") -> None:
+        self.connection = connection
+        self.complete = asyncio.Event()
+        self._offers = handovers.offers
+        self._recent = _NOTHING
+        self._end = self._phrase_end = 0
+
+    @property
+    def on_offer(self) -> bool:
+        return self in self._offers
+
+    def extend(self, samples: Samples) -> None:
+        self._recent = np.concatenate([self._recent, samples])[-_LONGEST_TAIL:]
+        self._end += len(samples)
+        if self._end - self._phrase_end > _LONGEST_TAIL:  # the client didn't act on the detection
+            self._offers.discard(self)
+
+    def offer(self, detection: WakeEvent, stream_start: int) -> None:
+        self._phrase_end = stream_start + detection.end
+        self._offers.add(self)
+
+    def close(self, last_samples: Samples) -> None:
+        self.extend(last_samples)
+        self.complete.set()
+        if self.on_offer and self.connection.ended_at is not None:
+            asyncio.get_running_loop().call_later(_GRACE_SECONDS, self.withdraw)
+        else:
+            self.withdraw()
+
+    def withdraw(self) -> None:
+        self._offers.discard(self)
+        self._recent = _NOTHING
+
+    def take(self, following: Samples) -> Samples:
+        """What was said after the phrase, if `following` carries on from it. Works once."""
+        if not continues(self._recent, following):
+            return _NOTHING
+        audio, self._recent = self._recent, _NOTHING
+        return audio[max(0, len(audio) - (self._end - self._phrase_end)) :]
+
+
+class Handovers:
+    def __init__(self) -> None:
+        self.offers: set[Tail] = set()
+
+    async def claim(self, peer: str, began_at: float, first_samples: Samples) -> Samples:
+        """The audio, often none, to put in front of a transcription."""
+        if not any(tail.connection.peer == peer for tail in self.offers):
+            return _NOTHING
+        # A second stream may be about to close too.
+        await asyncio.sleep(began_at + _SAME_MOMENT_SECONDS - time.monotonic())
+        closed = [
+            tail
+            for tail in self.offers
+            if tail.connection.peer == peer
+            and (ended_at := tail.connection.ended_at) is not None
+            and abs(ended_at - began_at) <= _SAME_MOMENT_SECONDS
+        ]
+        if len(closed) != 1:
+            return _NOTHING
+        try:
+            await asyncio.wait_for(closed[0].complete.wait(), _GRACE_SECONDS)
+        except TimeoutError:
+            return _NOTHING
+        samples = closed[0].take(first_samples)
+        _LOGGER.debug(
+            "%s: %d ms kept from the wake stream", peer, len(samples) * 1000 / SAMPLE_RATE
+        )
+        return samples

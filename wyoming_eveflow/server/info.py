@@ -1,0 +1,57 @@
+"""The answer to `describe`."""
+
+from wyoming.info import AsrModel, AsrProgram, Attribution, Info, WakeModel, WakeProgram
+
+from .. import __version__
+from ..options import DEFAULT_ASR_MODEL
+from .engines import Engines
+
+_PROGRAM = "eveflow"
+_NVIDIA = Attribution("NVIDIA", f"https://huggingface.co/{DEFAULT_ASR_MODEL}")
+_K2_FSA = Attribution("k2-fsa", "https://github.com/k2-fsa/sherpa-onnx")
+
+
+def describe(engines: Engines) -> Info:
+    """A half whose model is still missing is listed too: Home Assistant looks only at set-up."""
+    options = engines.settings.options
+    return Info(
+        asr=[_asr_program(engines)] if options.serves_asr else [],
+        wake=[_wake_program(engines)] if options.serves_wake else [],
+    )
+
+
+def asr_model_name(engines: Engines) -> str:
+    if engines.recognizer is None:
+        return engines.settings.options.asr_model
+    return engines.recognizer.model.name
+
+
+def asr_languages(engines: Engines) -> list[str]:
+    if engines.recognizer is None:
+        from ..asr.languages import LANGUAGES
+
+        return list(LANGUAGES)
+    return list(engines.recognizer.decoder.languages)
+
+
+def _asr_program(engines: Engines) -> AsrProgram:
+    name = asr_model_name(engines)
+    model = AsrModel(name, _NVIDIA, True, name, None, asr_languages(engines))
+    description = "Speech to text that favours your devices' names"
+    return AsrProgram(_PROGRAM, _NVIDIA, True, description, __version__, [model])
+
+
+def _wake_program(engines: Engines) -> WakeProgram:
+    models = [
+        WakeModel(
+            name=target.phrase.name,
+            attribution=_NVIDIA if engine.name == "parakeet" else _K2_FSA,
+            installed=True,
+            description=target.phrase.text,
+            version=None,
+            languages=[target.phrase.base_language],
+            phrase=target.phrase.text,
+        )
+        for engine, target in engines.detector.phrases.targets
+    ]
+    return WakeProgram(_PROGRAM, _K2_FSA, True, "Wakes on typed phrases", __version__, models)

@@ -1,0 +1,53 @@
+"""The life of one `detect` or `transcribe` request."""
+
+from typing import Any
+
+import voluptuous as vol
+from wyoming.event import Event
+
+from ..errors import EveflowError
+from ..settings import validate
+from .connection import Connection
+from .framing import ProtocolError
+from .services import Services
+
+
+class Request:
+    """On its own it swallows the audio of a request that was already answered with an error."""
+
+    def __init__(self, connection: Connection, services: Services) -> None:
+        self._connection = connection
+        self._services = services
+
+    @property
+    def patience(self) -> float:
+        """How long the client may send nothing."""
+        return self._services.limits.idle_seconds
+
+    @property
+    def nap(self) -> float:
+        """How long the socket may go unread without delaying an answer."""
+        return 0
+
+    async def start(self) -> None:
+        """Called once, before any audio."""
+
+    async def add(self, chunk: Event) -> None:
+        """Called for every chunk, so it mostly just collects."""
+
+    async def catch_up(self) -> None:
+        """Called when all the audio that has arrived so far has been added."""
+
+    async def stop(self) -> None:
+        """Sends the answer."""
+
+    def close(self) -> None:
+        """Abandons what is left. Always called, and only once."""
+
+
+def read_fields(schema: vol.Schema, data: dict[str, Any], event_name: str) -> dict[str, Any]:
+    try:
+        fields: dict[str, Any] = validate(schema, data, f"{event_name} event", "malformed-event")
+    except EveflowError as error:
+        raise ProtocolError(str(error)) from error
+    return fields

@@ -1,0 +1,157 @@
+"""A `detect` request: audio in, detections out, for as long as the client likes."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterable
+from typing import Any
+
+import voluptuous as vol
+from wyoming.event import Event
+from wyoming.wake import Detection, NotDetected
+
+from ..audio import SAMPLE_RATE, Samples
+from ..errors import EveflowError, ModelError
+from ..settings import at_most
+from ..wake.engine import Check, Finding, WakeEvent
+from ..wake.stream import WakeStream
+from .asr_queue import Priority
+from .connection import Connection
+from .handover import Tail
+from .intake import AudioIntake
+from .request import Request, read_fields
+from .services import Services
+
+_LOGGER = logging.getLogger(__name__)
+
+_DETECT = vol.Schema(
+    {"names": vol.Maybe(vol.All(list, at_most(1000, "names"), [str]))}, extra=vol.ALLOW_EXTRA
+)
+
+_LONGEST_NAP_SECONDS = 0.2
+# A live stream's check is shed if Parakeet hasn't started on it by then.
+_CHECK_PATIENCE_SECONDS = 1.0
+# A stream further ahead of the clock than this is a recording, and can afford to wait.
+_LIVE_LEAD_SECONDS = 1.0
+
+
+class WakeRequest(Request):
+    def __init__(self, connection: Connection, services: Services, data: dict[str, Any]) -> None:
+        super().__init__(connection, services)
+        if not services.options.serves_wake:
+            raise EveflowError("This server runs with --only asr", "not-served")
+        self._names = frozenset(read_fields(_DETECT, data, "detect").get("names") or ()) or None
+        self._context = data.get("context")
+        self._intake = AudioIntake()
+        self._tail = Tail(connection, services.handovers)
+        self._checks: set[asyncio.Task[None]] = set()
+        self._position = 0
+        self._first_timestamp: int | None = None
+        self._plays_until = 0.0
+        self._answered = False
+        self._open_stream()
+        services.wake_streams += 1
+        services.publish_status()
+
+    @property
+    def patience(self) -> float:
+        return self._services.limits.idle_wake_seconds
+
+    @property
+    def nap(self) -> float:
+        if self._first_timestamp is None or self._tail.on_offer or not self._is_live:
+            return 0
+        return min((self._stream.wanted - self._intake.waiting) / SAMPLE_RATE, _LONGEST_NAP_SECONDS)
+
+    async def start(self) -> None:
+        engines = self._services.engines
+        if not engines.wake_available:
+            # The stream stays open: a satellite that ignores errors wakes once the model is in.
+            self._connection.send_error(ModelError("No wake model is loaded; see the server's log"))
+            self._answered = True
+        elif self._names:
+            self._services.report_unknown_phrases(self._names)
+
+    async def add(self, chunk: Event) -> None:
+        if self._first_timestamp is None:
+            timestamp = chunk.data.get("timestamp")
+            self._first_timestamp = timestamp if type(timestamp) is int else 0
+        self._intake.add(chunk)
+        while self._intake.waiting >= SAMPLE_RATE:
+            await self._feed(self._intake.take())
+
+    async def catch_up(self) -> None:
+        if self._intake.waiting >= self._stream.wanted:
+            await self._feed(self._intake.take())
+
+    async def stop(self) -> None:
+        await self._feed(self._intake.take(last=True))
+        self._report(await self._services.wake_worker.run(self._stream.finish))
+        await asyncio.gather(*self._checks)
+        self._tail.withdraw()
+        if not self._answered:
+            self._connection.send(NotDetected(self._context).event())
+
+    def close(self) -> None:
+        for check in self._checks:
+            check.cancel()
+        self._tail.close(self._intake.take(last=True))
+        self._services.wake_streams -= 1
+        self._services.publish_status()
+
+    @property
+    def _is_live(self) -> bool:
+        return self._plays_until - time.monotonic() < _LIVE_LEAD_SECONDS
+
+    def _open_stream(self) -> None:
+        self._detector = self._services.engines.detector
+        self._stream = self._detector.open(self._names)
+        self._stream_start = self._position
+
+    async def _feed(self, samples: Samples) -> None:
+        if self._detector is not self._services.engines.detector:  # a missing model has arrived
+            await asyncio.gather(*self._checks)
+            self._open_stream()
+        self._position += len(samples)
+        # Discounted, so that a microphone's fast clock or one burst doesn't add up over the days.
+        seconds = 0.9 * len(samples) / SAMPLE_RATE
+        self._plays_until = max(self._plays_until, time.monotonic() - seconds) + seconds
+        self._tail.extend(samples)
+        self._report(await self._services.wake_worker.run(self._stream.feed, samples))
+        if self._checks and not self._is_live:
+            await asyncio.gather(*self._checks)
+
+    def _report(self, findings: Iterable[Finding]) -> None:
+        for finding in findings:
+            if isinstance(finding, Check):
+                task = asyncio.create_task(self._ask_parakeet(self._stream, finding))
+                self._checks.add(task)
+                task.add_done_callback(self._checks.discard)
+                continue
+            if finding.detected:
+                self._send_detection(finding)
+            else:
+                _LOGGER.debug("Near miss: %s", finding)
+            self._services.publish_wake(finding)
+
+    def _send_detection(self, event: WakeEvent) -> None:
+        milliseconds = (self._stream_start + event.at) * 1000 // SAMPLE_RATE
+        timestamp = (self._first_timestamp or 0) + milliseconds
+        self._connection.send(Detection(event.name, timestamp, context=self._context).event())
+        self._answered = True
+        self._tail.offer(event, self._stream_start)
+        _LOGGER.info(
+            "%s: woke on %r (score %.1f)", self._connection.peer, event.phrase, event.score
+        )
+
+    async def _ask_parakeet(self, stream: WakeStream, check: Check) -> None:
+        queue = self._services.asr_queue
+        job = queue.submit(check.run, Priority.WAKE_CHECK)
+        try:
+            patience = _CHECK_PATIENCE_SECONDS if self._is_live else None
+            await asyncio.wait([job.result], timeout=patience)
+            queue.shed(job)
+            outcome = None if job.result.cancelled() else await job.result
+        finally:
+            job.result.cancel()
+        self._report(await self._services.wake_worker.run(stream.resolve, check, outcome))
