@@ -136,7 +136,7 @@ class IssueReporter:
                 lines.append("- …")
             yield Issue(
                 "hotwords_refused",
-                {"count": str(len(asr.refused))},
+                {},
                 severity=warning,
                 markdown={"hotwords": "\n".join(lines)},
             )

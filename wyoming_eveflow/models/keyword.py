@@ -15,12 +15,13 @@ _LOGGER = logging.getLogger(__name__)
 NAME = "sherpa-onnx-kws-zipformer-gigaspeech-3.3M-2024-01-01"
 URL_VARIABLE = "EVEFLOW_WAKE_MODEL_URL"
 TIMEOUT_SECONDS = 30
+MAX_SIZE = 200_000_000
 
 
 @dataclass(frozen=True)
 class Archive:
     url: str
-    size: int
+    size: int | None
     sha256: str
 
 
@@ -73,18 +74,26 @@ def fetch_keyword_model(data_dir: Path, archive: Archive = STANDARD) -> Path:
 
     from filelock import FileLock
 
-    url = os.environ.get(URL_VARIABLE) or archive.url
+    archive = _mirror(archive, url) if (url := os.environ.get(URL_VARIABLE)) else archive
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(folder.with_name(f"{NAME}.lock")):
             if not _is_whole(folder):
-                _install(url, archive, folder)
+                _install(archive, folder)
     except (OSError, ValueError, EOFError, HTTPException, tarfile.TarError, ModelError) as error:
         raise ModelError(
-            f"Can't get the keyword model from {url}: {error}. To supply it yourself, unpack "
-            f"{NAME}.tar.bz2 and pass its folder with --wake-model or EVEFLOW_WAKE_MODEL"
+            f"Can't get the keyword model from {archive.url}: {error}. To supply it yourself, "
+            f"unpack {NAME}.tar.bz2 and pass its folder with --wake-model or EVEFLOW_WAKE_MODEL"
         ) from error
     return folder
+
+
+def _mirror(archive: Archive, url: str) -> Archive:
+    """Another address for the archive. One that ends in `#sha256=...` may hold a different file."""
+    address, _, digest = url.partition("#sha256=")
+    if digest:
+        return Archive(address, None, digest.lower())
+    return Archive(address, archive.size, archive.sha256)
 
 
 def _is_whole(folder: Path) -> bool:
@@ -95,14 +104,14 @@ def _is_whole(folder: Path) -> bool:
     return True
 
 
-def _install(url: str, archive: Archive, folder: Path) -> None:
+def _install(archive: Archive, folder: Path) -> None:
     staging = folder.with_name(f"{NAME}.partial")
     shutil.rmtree(staging, ignore_errors=True)
     unpacked = staging / "unpacked"
     try:
         unpacked.mkdir(parents=True)
-        _LOGGER.info("Downloading the keyword model (%.0f MB)", archive.size / 1e6)
-        _download(url, archive, staging / "archive")
+        _LOGGER.info("Downloading the keyword model")
+        _download(archive, staging / "archive")
         _unpack(staging / "archive", unpacked)
         KeywordFiles.find(unpacked)
         shutil.rmtree(folder, ignore_errors=True)
@@ -111,17 +120,17 @@ def _install(url: str, archive: Archive, folder: Path) -> None:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def _download(url: str, archive: Archive, path: Path) -> None:
+def _download(archive: Archive, path: Path) -> None:
     from urllib.request import urlopen
 
     digest = hashlib.sha256()
-    with urlopen(url, timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
+    with urlopen(archive.url, timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
         while block := response.read(1 << 16):
             file.write(block)
             digest.update(block)
-            if file.tell() > archive.size:
-                raise ModelError(f"the download is larger than the {archive.size} bytes expected")
-        if file.tell() < archive.size:
+            if file.tell() > (archive.size or MAX_SIZE):
+                raise ModelError("the download is larger than expected")
+        if archive.size and file.tell() < archive.size:
             raise ModelError(f"the download was cut off at {file.tell()} of {archive.size} bytes")
     if digest.hexdigest() != archive.sha256:
         raise ModelError("the download is corrupt: its checksum is wrong")

@@ -18,7 +18,6 @@ from ..settings import LANGUAGE, at_most
 from .asr_queue import Job, Priority
 from .connection import Connection
 from .intake import AudioIntake
-from .joint import JOINT_SAMPLES
 from .request import Request, read_fields
 from .services import Services
 
@@ -33,7 +32,8 @@ _TRANSCRIBE = vol.Schema(
     extra=vol.ALLOW_EXTRA,
 )
 
-_VAD_STEP = 512
+# One frame of the voice detector, and enough to compare with the end of a wake stream.
+_BATCH_SAMPLES = 512
 # With this much still unread, a pause is already in the past, and no ground for early work.
 _BACKLOG_BYTES = 16 * 1024
 
@@ -56,7 +56,8 @@ class AsrRequest(Request):
         self._intake = AudioIntake()
         self._samples = 0
         self._parts: list[Job[str]] = []
-        self._early: dict[tuple[int, int], Job[str]] = {}  # one at most
+        self._pending: Segment | None = None
+        self._early: Job[str] | None = None  # transcribes the pending segment
         services.transcriptions += 1
 
     @property
@@ -87,12 +88,10 @@ class AsrRequest(Request):
             await self._wait_for_room()
 
     async def catch_up(self) -> None:
-        # The first batch must be long enough to compare with the end of a wake stream.
-        if self._intake.waiting >= (_VAD_STEP if self._samples else 2 * JOINT_SAMPLES):
+        if self._intake.waiting >= _BATCH_SAMPLES:
             await self._feed(self._intake.take())
-        pending = self._segmenter.pending
-        if pending and not self._early and self._connection.buffered_bytes < _BACKLOG_BYTES:
-            self._early[pending.start, pending.end] = self._job_for(pending, Priority.EARLY)
+        if self._pending and not self._early and self._connection.buffered_bytes < _BACKLOG_BYTES:
+            self._early = self._job_for(self._pending, Priority.EARLY)
 
     async def stop(self) -> None:
         stopped_at = time.monotonic()
@@ -111,7 +110,7 @@ class AsrRequest(Request):
         self._services.publish_status()
 
     def close(self) -> None:
-        for job in (*self._parts, *self._early.values()):
+        for job in filter(None, (*self._parts, self._early)):
             job.result.cancel()
         self._services.transcriptions -= 1
 
@@ -124,14 +123,18 @@ class AsrRequest(Request):
         self._samples += len(samples)
         self._queue(await self._services.segmenting_worker.run(self._segmenter.feed, samples))
         pending = self._segmenter.pending
-        if self._early and (pending is None or (pending.start, pending.end) not in self._early):
-            _, overtaken = self._early.popitem()
-            overtaken.result.cancel()
+        if self._early and pending != self._pending:  # speech has overtaken it
+            self._early.result.cancel()
+            self._early = None
+        self._pending = pending
 
     def _queue(self, segments: "list[Segment]") -> None:
         for segment in segments:
-            early = self._early.pop((segment.start, segment.end), None)
-            self._parts.append(early or self._job_for(segment, Priority.DICTATION))
+            if self._early and segment == self._pending:
+                self._parts.append(self._early)
+                self._early = None
+            else:
+                self._parts.append(self._job_for(segment, Priority.DICTATION))
 
     def _job_for(self, segment: "Segment", priority: Priority) -> Job[str]:
         transcribe = self._recognizer.transcribe_segment

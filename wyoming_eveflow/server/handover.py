@@ -7,6 +7,7 @@ any doubt nothing is handed over.
 
 import asyncio
 import logging
+import math
 import time
 
 import numpy as np
@@ -14,11 +15,13 @@ import numpy as np
 from ..audio import SAMPLE_RATE, Samples
 from ..wake.engine import WakeEvent
 from .connection import Connection
-from .joint import continues
+from .joint import NEEDED_EVIDENCE, evidence
 
 _LOGGER = logging.getLogger(__name__)
 
 _SAME_MOMENT_SECONDS = 0.1
+# By then, every transcription of that moment has sent its first audio.
+_RIVALS_SECONDS = 0.3
 # How long a closed stream's last chunks may take to get through a busy wake worker, and how long
 # the transcription's first chunks may take to arrive.
 _GRACE_SECONDS = 1.0
@@ -35,6 +38,7 @@ class Tail:
         self._offers = handovers.offers
         self._recent = _NOTHING
         self._end = self._phrase_end = 0
+        self._best_bid = NEEDED_EVIDENCE
 
     @property
     def on_offer(self) -> bool:
@@ -62,9 +66,14 @@ class Tail:
         self._offers.discard(self)
         self._recent = _NOTHING
 
-    def take(self, following: Samples) -> Samples:
-        """What was said after the phrase, if `following` carries on from it. Works once."""
-        if not continues(self._recent, following):
+    async def give_to_best(self, following: Samples, decide_at: float) -> Samples:
+        """What was said after the phrase, once, to the caller whose audio best carries on from it."""
+        bid = evidence(self._recent, following)
+        if bid < self._best_bid:
+            return _NOTHING
+        self._best_bid = bid
+        await asyncio.sleep(decide_at - time.monotonic())
+        if bid < self._best_bid:
             return _NOTHING
         audio, self._recent = self._recent, _NOTHING
         return audio[max(0, len(audio) - (self._end - self._phrase_end)) :]
@@ -84,8 +93,7 @@ class Handovers:
             tail
             for tail in self.offers
             if tail.connection.peer == peer
-            and (ended_at := tail.connection.ended_at) is not None
-            and abs(ended_at - began_at) <= _SAME_MOMENT_SECONDS
+            and abs((tail.connection.ended_at or math.inf) - began_at) <= _SAME_MOMENT_SECONDS
         ]
         if len(closed) != 1:
             return _NOTHING
@@ -93,8 +101,6 @@ class Handovers:
             await asyncio.wait_for(closed[0].complete.wait(), _GRACE_SECONDS)
         except TimeoutError:
             return _NOTHING
-        samples = closed[0].take(first_samples)
-        _LOGGER.debug(
-            "%s: %d ms kept from the wake stream", peer, len(samples) * 1000 / SAMPLE_RATE
-        )
+        samples = await closed[0].give_to_best(first_samples, began_at + _RIVALS_SECONDS)
+        _LOGGER.debug("%s: kept %.2f s from before the detection", peer, len(samples) / SAMPLE_RATE)
         return samples

@@ -1,38 +1,70 @@
-"""Whether one piece of audio carries on exactly where another ends."""
+"""Whether one piece of audio carries on exactly where another ends.
+
+Sound is largely predictable from its last two milliseconds. So if the pieces belong together,
+the samples on each side of the joint are likelier given the other side than on their own.
+"""
+
+import math
 
 import numpy as np
 import numpy.typing as npt
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..audio import Samples
 
-JOINT_SAMPLES = 256
-_ORDER = 16
-_NEEDED_EVIDENCE = 0.0
-_ROUNDING_NOISE = 2.0**-30 / 12
+Array = npt.NDArray[np.float64]
 
+JOINT_SAMPLES = 320
+NEEDED_EVIDENCE = -1.0
 
-def continues(before: Samples, after: Samples) -> bool:
-    return evidence(before, after) > _NEEDED_EVIDENCE
+_ORDER = 32
+_LEVEL_SAMPLES = 128
+# Errors follow Student's t, since each pulse of the vocal folds is an outlier.
+_DEGREES_OF_FREEDOM = 5
+# Below this many nats the sound is nearly white noise, which any other would seem to continue.
+_LEAST_PREDICTABILITY = 2.0
+_ROUNDING_NOISE = 2.0**-30 / 12  # of 16-bit samples
 
 
 def evidence(before: Samples, after: Samples) -> float:
+    """A log-likelihood ratio, or minus infinity where the audio can't tell."""
     left = before[-JOINT_SAMPLES:].astype(np.float64)
     right = after[:JOINT_SAMPLES].astype(np.float64)
-    if min(len(left), len(right)) < JOINT_SAMPLES or not (np.ptp(left) and np.ptp(right)):
-        return -np.inf
-    return _surprise(left) + _surprise(right) - _surprise(np.concatenate([left, right]))
+    if min(len(left), len(right)) < JOINT_SAMPLES:
+        return -math.inf
+    if not (np.ptp(left[-_LEVEL_SAMPLES:]) and np.ptp(right[:_LEVEL_SAMPLES])):
+        return -math.inf
+    shared = _whitener(left, right)
+    if np.log(shared[-1, -1] / shared.diagonal()).sum() < _LEAST_PREDICTABILITY:
+        return -math.inf
+    return (_forwards(left, right, shared) + _forwards(right[::-1], left[::-1], shared)) / 2
 
 
-def _surprise(signal: npt.NDArray[np.float64]) -> float:
-    """The negative log-likelihood under the linear predictor that fits best (Burg's method)."""
-    forward = backward = signal
-    variance = float(np.mean(signal**2)) + _ROUNDING_NOISE
-    total = 0.0
-    for _ in range(_ORDER):
-        total += np.log(variance) + forward[0] ** 2 / variance
-        forward, backward = forward[1:], backward[:-1]
-        power = forward @ forward + backward @ backward + 2 * len(forward) * _ROUNDING_NOISE
-        reflection = float(2 * (forward @ backward) / power)
-        forward, backward = forward - reflection * backward, backward - reflection * forward
-        variance *= 1 - reflection**2
-    return float(total + len(forward) * np.log(variance) + forward @ forward / variance) / 2
+def _forwards(past: Array, future: Array, shared: Array) -> float:
+    own = _whitener(future)
+    start, near = future[:_ORDER], future[:_LEVEL_SAMPLES]
+    across = _errors(np.concatenate([past[-_ORDER:], start]), shared)
+    joined = _log_likelihood(across, shared[-1, -1], _errors(near, shared))
+    alone = _log_likelihood(own[:-1, :-1] @ start, own.diagonal()[:-1], _errors(near, own))
+    return joined - alone
+
+
+def _whitener(*signals: Array) -> Array:
+    """Row n gives the scaled error of predicting a sample from the n before it."""
+    windows = np.concatenate([sliding_window_view(signal, _ORDER + 1) for signal in signals])
+    covariance = windows.T @ windows / len(windows)
+    both_ways = (covariance + covariance[::-1, ::-1]) / 2
+    floor = max(_ROUNDING_NOISE, 1e-12 * both_ways[0, 0])
+    whitener: Array = np.linalg.inv(np.linalg.cholesky(both_ways + floor * np.eye(_ORDER + 1)))
+    return whitener
+
+
+def _errors(signal: Array, whitener: Array) -> Array:
+    errors: Array = sliding_window_view(signal, _ORDER + 1) @ whitener[-1]
+    return errors
+
+
+def _log_likelihood(errors: Array, gains: Array, typical_errors: Array) -> float:
+    spread = max(float(np.sqrt(np.mean(typical_errors**2))), 1e-9)
+    misfit = (_DEGREES_OF_FREEDOM + 1) / 2 * np.log1p((errors / spread) ** 2 / _DEGREES_OF_FREEDOM)
+    return float((np.log(gains / spread) - misfit).sum())

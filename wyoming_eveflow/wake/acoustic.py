@@ -48,12 +48,12 @@ class KeywordModel:
         self._joiner = runtime.open(self.files.joiner)
         self._inputs = [tensor.name for tensor in self._encoder.get_inputs()]
         try:
-            self.chunk_rows = _setting(self._encoder, "T")
-            self.hop_rows = _setting(self._encoder, "decode_chunk_len")
+            self.chunk = (_setting(self._encoder, "T") - 1) * HOP + WINDOW
+            self.hop = _setting(self._encoder, "decode_chunk_len") * HOP
             self._context_size = _setting(self._decoder, "context_size")
             self.start: EncoderState = [_zeros(state) for state in self._encoder.get_inputs()[1:]]
             # Some published exports load, and fail only when they first run.
-            frames, _ = self.encode(np.zeros((self.chunk_rows, MEL_BINS), np.float32), self.start)
+            frames, _ = self.encode(np.zeros(self.chunk, np.float32), self.start)
             outputs = self.join(frames[:1], self.predict([()])).shape[1]
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(
@@ -65,9 +65,9 @@ class KeywordModel:
                 f"{self.files.tokens} has {len(self.pieces.texts)} pieces, the model {outputs}"
             )
 
-    def encode(self, rows: Floats, state: EncoderState) -> tuple[Floats, EncoderState]:
-        """One chunk of features to its 40 ms frames."""
-        inputs = dict(zip(self._inputs, (rows[None], *state), strict=True))
+    def encode(self, samples: Samples, state: EncoderState) -> tuple[Floats, EncoderState]:
+        """A chunk of audio to the 40 ms frames of its first `hop` samples."""
+        inputs = dict(zip(self._inputs, (features(samples)[None], *state), strict=True))
         frames, *after = self._encoder.run(None, inputs)
         return frames[0], after
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ..audio import Samples
-from .acoustic import FRAME, HOP, WINDOW, KeywordModel, features
+from .acoustic import FRAME, KeywordModel
 from .engine import STEP, Finding, Target
 from .phrase import Phrase
 from .thresholds import is_weak, threshold
@@ -52,11 +52,11 @@ class DirectListener:
     def _score(self, samples: Samples) -> list[Finding]:
         model = self._model
         self._audio = np.concatenate([self._audio, samples])
-        needed = (model.chunk_rows - 1) * HOP + WINDOW
+        needed = model.chunk
         if len(self._audio) < needed:
             return []
-        frames, self._state = model.encode(features(self._audio[:needed]), self._state)
-        self._audio = self._audio[model.hop_rows * HOP :]
+        frames, self._state = model.encode(self._audio[:needed], self._state)
+        self._audio = self._audio[model.hop :]
         findings: list[Finding] = []
         for frame in frames:
             self._frame_position += FRAME

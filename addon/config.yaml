@@ -1,0 +1,34 @@
+name: Eveflow
+slug: eveflow
+version: 0.1.0
+description: Wakes on any phrase you type, and gets your devices' names right
+arch:
+  - aarch64
+  - amd64
+homeassistant: 2026.10.0
+discovery:
+  - eveflow
+  - wyoming
+# For the notification that asks for a restart.
+homeassistant_api: true
+map:
+  # Only custom_components/eveflow is written there.
+  - type: homeassistant_config
+    read_only: false
+  - type: share
+backup_exclude:
+  - models
+ports:
+  10300/tcp: null
+options:
+  install_integration: true
+  debug: false
+# Apart from install_integration, each option is the server's flag of that name.
+schema:
+  install_integration: bool
+  debug: bool
+  only: list(wake|asr)?
+  threads: int(1,64)?
+  asr_model: str?
+  wake_model: str?
+  wake_engine: list(auto|direct|sherpa|parakeet)?

@@ -1,0 +1,1 @@
+"""What the image adds to the server: its options, discovery and the integration."""

@@ -1,0 +1,98 @@
+"""Synthetic commands for choosing the search's settings. No figure is reported on them."""
+
+import csv
+import hashlib
+import random
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import soundfile
+import soxr
+from huggingface_hub import hf_hub_download
+from piper import PiperVoice, SynthesisConfig
+
+from tests import support
+from wyoming_eveflow.audio import SAMPLE_RATE, read_file
+from wyoming_eveflow.runtime import Runtime
+
+TEMPLATES = (
+    "Turn on the {}.",
+    "Turn off the {}.",
+    "Turn the {} on.",
+    "Turn the {} off.",
+    "Switch off {}.",
+    "Is the {} off?",
+    "Is the {} still on?",
+    "Set the {} to twenty percent.",
+    "Set {} to fifteen.",
+    "Dim the {} a little.",
+    "Start the {}.",
+    "Please stop the {} now.",
+    "What is the state of the {}?",
+    "Make the {} blue.",
+    "Toggle the {} in the kitchen.",
+    "{} off.",
+)
+VOICE_SHARES = (5, 5, 1)  # the last of support.VOICES is slow to run
+
+
+@dataclass(frozen=True)
+class Command:
+    """`name` was said if `said`. Otherwise it is listed, and something close to it was said."""
+
+    text: str
+    name: str
+    said: bool
+    take: int
+
+    @property
+    def samples(self):
+        key = hashlib.sha256(repr(self).encode()).hexdigest()[:24]
+        path = support.CACHE / "speech" / f"{key}.flac"
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            soundfile.write(path, _speak(self.text, random.Random(key)), SAMPLE_RATE)
+        return read_file(path)
+
+
+def tuning_names():
+    """Each name, with something that sounds close to it or an empty string."""
+    with Path(__file__).with_name("names_tuning.tsv").open(encoding="utf-8") as table:
+        return {row["name"]: row["near_miss"] for row in csv.DictReader(table, delimiter="\t")}
+
+
+def tuning_commands(ordinary_names):
+    choose = random.Random(0).choice
+    commands = []
+    for take in range(3):
+        for name, near_miss in tuning_names().items():
+            words = "".join(c for c in name.replace("_", " ") if c not in "🎄()")
+            commands.append(Command(choose(TEMPLATES).format(words), name, True, take))
+            if near_miss and take < 2:
+                commands.append(Command(choose(TEMPLATES).format(near_miss), name, False, take))
+        if take == 0:
+            commands += [Command(choose(TEMPLATES).format(n), "", False, 0) for n in ordinary_names]
+    return commands
+
+
+def _speak(text, chance):
+    """Played faster or slower, so that three voices become many."""
+    voice = _voice(chance.choices(support.VOICES, VOICE_SHARES)[0])
+    pitch = chance.uniform(0.88, 1.14)
+    config = SynthesisConfig(length_scale=pitch * chance.uniform(0.88, 1.12))
+    audio = np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(text, config)])
+    return soxr.resample(audio / 2, voice.config.sample_rate * pitch, SAMPLE_RATE)
+
+
+@cache
+def _voice(name):
+    locale, speaker, quality = name.split("-")
+    path = f"{locale[:2]}/{locale}/{speaker}/{quality}/{name}.onnx"
+    model = hf_hub_download("rhasspy/piper-voices", path)
+    onnxruntime.set_seed(0)
+    voice = PiperVoice.load(model, hf_hub_download("rhasspy/piper-voices", f"{path}.json"))
+    voice.session = Runtime(threads=1).open(Path(model))
+    return voice

@@ -1,0 +1,50 @@
+import pytest
+from homeassistant.setup import async_setup_component
+
+# Before Home Assistant's test plugin puts its own package of that name first.
+import custom_components.eveflow  # noqa: F401
+from tests_ha.support import Server, keyword_model
+
+from .common import set_up
+
+
+@pytest.fixture(autouse=True)
+async def _home_assistant(hass, enable_custom_integrations, socket_enabled):
+    assert await async_setup_component(hass, "homeassistant", {})
+    yield
+    for domain in ("eveflow", "wyoming"):
+        for entry in hass.config_entries.async_entries(domain):
+            await hass.config_entries.async_unload(entry.entry_id)
+
+
+@pytest.fixture(scope="session")
+def wake_model():
+    """The arguments that give a server the keyword model."""
+    if (folder := keyword_model()) is None:
+        pytest.skip("no keyword model: it can't be downloaded, and EVEFLOW_WAKE_MODEL isn't set")
+    return "--wake-model", folder
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """Both halves. Tests share it, since Parakeet takes a while to load."""
+    arguments = ("--wake-model", folder) if (folder := keyword_model()) else ()
+    with Server(tmp_path_factory.mktemp("server"), "--debug", *arguments) as server:
+        yield server
+
+
+@pytest.fixture
+def wake_server(tmp_path, wake_model):
+    """A server of the test's own, which it may stop or wipe."""
+    with Server(tmp_path / "wake", "--only", "wake", *wake_model) as server:
+        yield server
+
+
+@pytest.fixture
+async def entry(hass, server):
+    return await set_up(hass, server)
+
+
+@pytest.fixture
+async def wake_entry(hass, wake_server):
+    return await set_up(hass, wake_server)
