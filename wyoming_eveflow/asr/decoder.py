@@ -1,31 +1,36 @@
 """From encoder frames to text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from ..errors import EveflowError
 from ..runtime import Cancellation
-from .hotword_set import HotwordSet
+from .hotword_set import HotwordSet, NameIndex
 from .hotwords import Hotword
 from .languages import LANGUAGES
 from .languages import language as language_of
+from .lattice import Lattice, Search, Spelled
 from .path import best_path
 from .search import spelled_names
 from .transcript import Transcript
 from .transducer import Floats, Transducer
+from .trie import Trie
 from .vocabulary import Vocabulary
 
 SearchKind = Literal["beam", "greedy"]
+
+_PHRASE_COST_LIMIT = 30.0
+_PHRASE_BEAM = 4
 
 
 class Decoder:
     def __init__(self, model: Transducer, search: SearchKind = "beam") -> None:
         self._model = model
         self._search = search
-        self._vocabulary = Vocabulary(model.pieces)
+        self.vocabulary = Vocabulary(model.pieces)
         # Model files don't list their languages, and only the multilingual ones have Cyrillic.
-        self.languages = LANGUAGES if "CYRILLIC" in self._vocabulary.alphabets else ("en",)
+        self.languages = LANGUAGES if "CYRILLIC" in self.vocabulary.alphabets else ("en",)
 
     def resolve_language(self, tag: str | None) -> str | None:
         """ "en" for "en-GB" or "en_US"."""
@@ -45,7 +50,7 @@ class Decoder:
     ) -> HotwordSet:
         """Of two hotwords with one text, the later counts."""
         code = self.resolve_language(language) or "en"
-        return HotwordSet(hotwords, self._vocabulary, strength, code)
+        return HotwordSet(hotwords, self.vocabulary, strength, code)
 
     def extend(
         self, hotwords: HotwordSet, names: Iterable[str] | None, terms: Iterable[str] | None
@@ -54,7 +59,7 @@ class Decoder:
         added = [Hotword(text) for text in (*(names or ()), *(terms or ()))]
         if not added:
             return hotwords
-        return HotwordSet(added, self._vocabulary, hotwords.strength, hotwords.language, hotwords)
+        return HotwordSet(added, self.vocabulary, hotwords.strength, hotwords.language, hotwords)
 
     def decode(
         self,
@@ -65,10 +70,37 @@ class Decoder:
     ) -> str:
         code = self.resolve_language(language)
         spoken = language_of(code or (hotwords.language if hotwords else "en"))
-        mask = self._vocabulary.mask(spoken.alphabet if code else None)
+        mask = self.vocabulary.mask(spoken.alphabet if code else None)
         steps = best_path(self._model, frames, mask, cancellation)
-        transcript = Transcript(steps, self._vocabulary, spoken.code)
+        transcript = Transcript(steps, self.vocabulary, spoken.code)
         if hotwords is None or not hotwords.active or hotwords.strength <= 0:
             return transcript.text
         matches = spelled_names(transcript, hotwords.indexes(spoken.code), spoken)
         return transcript.written_with((match.span, match.name.text) for match in matches)
+
+    def compile_phrase(self, text: str, language: str) -> Trie:
+        """The spellings of a phrase, for `find_phrases`."""
+        index = NameIndex([Hotword(text)], self.vocabulary, self.resolve_language(language) or "en")
+        if index.refused:
+            raise EveflowError(index.refused[0].reason, index.refused[0].code)
+        return index.trie
+
+    def find_phrases(
+        self, frames: Floats, phrases: Sequence[Trie], cancellation: Cancellation
+    ) -> list[Spelled | None]:
+        """Each phrase's likeliest spelling anywhere in the frames, up to the end of a word."""
+        anywhere = range(len(frames))
+        searches = [
+            Search(
+                phrase,
+                self._model.start,
+                start=anywhere,
+                end=anywhere,
+                followers=self.vocabulary.after_word,
+                may_run_out=True,
+                limit=_PHRASE_COST_LIMIT,
+                width=_PHRASE_BEAM,
+            )
+            for phrase in phrases
+        ]
+        return Lattice(self._model, self.vocabulary, frames, cancellation).spell(searches)

@@ -90,10 +90,10 @@ def _compile(hotword: Hotword, vocabulary: Vocabulary, language: str) -> Name | 
         return Refusal(text[:MAX_NAME_LENGTH], "too-long", reason)
     forms = [form for way in (text, *hotword.sounds_like) for form in _forms(way, language)]
     if not forms:
-        return Refusal(text, "nothing-to-say", 'It has no letters or digits. Add "sounds like".')
+        return Refusal(text, "nothing-to-say", "It has no letters or digits.")
     writable = {form: s for form in forms if vocabulary.letters.issuperset(s := spelling(form))}
     if not writable:
-        reason = 'The speech model doesn\'t know its letters. Add "sounds like".'
+        reason = "The speech model doesn't know its letters."
         return Refusal(text, "unwritable", reason)
     spellings = [*writable.values(), spelling(text) if forms[0] in writable else ""]
     return Name(
