@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import onnxruntime
 
@@ -11,7 +11,7 @@ from .errors import ModelError
 
 CPU_PROVIDER = "CPUExecutionProvider"
 
-Session = onnxruntime.InferenceSession
+Session: TypeAlias = onnxruntime.InferenceSession
 
 
 class Cancelled(Exception):

@@ -10,10 +10,10 @@ from ..audio import Samples
 
 FRAME = 512
 
-# Silero misses faint speech, so it hears the audio as if its recent peak were at this level.
-_PEAK = 0.3
-_MAX_GAIN = 200.0
-_PEAK_DECAY = 0.99
+# Silero misses faint speech, so it hears the audio as if its recent peak were at least this.
+_PEAK = 0.15
+_MAX_GAIN = 100.0
+_PEAK_DECAY = 0.995
 
 
 @cache
@@ -31,4 +31,5 @@ class VoiceActivity:
 
     def __call__(self, frame: Samples) -> float:
         self._peak = max(float(np.abs(frame).max()), self._peak * _PEAK_DECAY, _PEAK / _MAX_GAIN)
-        return float(self._detector.process_array(frame * np.float32(_PEAK / self._peak)))
+        gain = np.float32(max(1.0, _PEAK / self._peak))
+        return float(self._detector.process_array(frame * gain))

@@ -16,10 +16,10 @@ def _frames(seconds: float) -> int:
     return round(seconds * SAMPLE_RATE / FRAME)
 
 
-# A segment needs sure speech, and reaches as far as anything that may be speech.
-_SURE = 0.5
+# A segment needs likely speech, and reaches as far as anything that may be speech.
 _POSSIBLE = 0.15
-_SURE_FRAMES = 2
+_LIKELY, _LIKELY_FRAMES = 0.3, 2
+_SURE, _SURE_FRAMES = 0.95, 6
 _LEAD = _frames(0.4)
 _TAIL = _frames(0.16)
 # From each length on, this much of a pause ends a segment. A command stays in one piece.
@@ -38,6 +38,8 @@ class Segment:
     start: int
     end: int
     samples: Samples = field(compare=False, repr=False)
+    #: If not, it may be a bark, a sneeze or music.
+    surely_speech: bool = field(compare=False)
 
 
 class Segmenter:
@@ -113,10 +115,12 @@ class Segmenter:
         return segment
 
     def _segment(self, count: int) -> Segment | None:
-        if sum(chance >= _SURE for chance in self._chances[:count]) < _SURE_FRAMES:
+        chances = np.array(self._chances[:count])
+        if (chances >= _LIKELY).sum() < _LIKELY_FRAMES:
             return None
+        sure = bool((chances >= _SURE).sum() >= _SURE_FRAMES)
         samples = np.concatenate(self._frames[:count])
-        return Segment(self._offset, self._offset + len(samples), samples)
+        return Segment(self._offset, self._offset + len(samples), samples, sure)
 
     def _drop(self, count: int) -> None:
         del self._frames[:count], self._chances[:count]

@@ -49,9 +49,10 @@ def _subsample(graph: Graph, module: Checkpoint, config: Mapping[str, Any], feat
 
     # Channels last is the cheap way out of the convolutions, so the weight is reordered to match.
     weight, bias = (module / "linear").affine()
-    weight = weight.reshape(len(weight), channels, -1).swapaxes(1, 2).reshape(weight.shape)
+    size, width = weight.shape
+    weight = weight.reshape(size, channels, -1).swapaxes(1, 2).reshape(size, width)
     rows = graph.op("Transpose", image, perm=[0, 2, 3, 1])
-    rows = graph.op("Reshape", rows, [1, -1, weight.shape[1]])
+    rows = graph.op("Reshape", rows, [1, -1, width])
     gain = math.sqrt(config["hidden_size"]) if config["scale_input"] else 1.0
     return graph.linear(rows, weight * gain, bias * gain)
 
@@ -100,7 +101,7 @@ class _Conformer:
     def _feed_forward(self, module: Checkpoint, value: str) -> str:
         inner = self._silu(self._graph.linear(value, *(module / "linear1").affine()))
         weight, bias = (module / "linear2").affine()
-        return self._graph.linear(inner, weight / 2, bias / 2)
+        return self._graph.linear(inner, weight * 0.5, bias * 0.5)
 
     def _attention(self, module: Checkpoint, value: str) -> str:
         graph = self._graph
