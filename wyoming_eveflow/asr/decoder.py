@@ -12,7 +12,7 @@ from .languages import LANGUAGES
 from .languages import language as language_of
 from .lattice import Lattice, Search, Spelled
 from .path import best_path
-from .search import spelled_names
+from .search import heard_names
 from .transcript import Transcript
 from .transducer import Floats, Transducer
 from .trie import Trie
@@ -75,7 +75,16 @@ class Decoder:
         transcript = Transcript(steps, self.vocabulary, spoken.code)
         if hotwords is None or not hotwords.active or hotwords.strength <= 0:
             return transcript.text
-        matches = spelled_names(transcript, hotwords.indexes(spoken.code), spoken)
+        lattice = Lattice(self._model, self.vocabulary, frames, cancellation)
+        matches = heard_names(
+            transcript,
+            hotwords.indexes(spoken.code),
+            spoken,
+            lattice,
+            self.vocabulary,
+            len(frames),
+            hotwords.strength,
+        )
         return transcript.written_with((match.span, match.name.text) for match in matches)
 
     def compile_phrase(self, text: str, language: str) -> Trie:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..text import fold, spoken_forms, tidy
 from .hotwords import MAX_NAME_LENGTH, Hotword
-from .sounds import sounds_of
+from .sounds import sounds_of, traits
 from .trie import Trie
 from .vocabulary import Vocabulary, spelling
 
@@ -42,7 +42,7 @@ class NameIndex:
         self.by_spelling |= {name.spellings[0]: name for name in self.names}
         self.trie = Trie(self.by_spelling, vocabulary)
         self.forms = [(name, form) for name in self.names for form in name.forms]
-        self.sounds = sounds_of([form for _, form in self.forms], language)
+        self.traits = list(map(traits, sounds_of([form for _, form in self.forms], language)))
         self.most_words = max((form.count(" ") + 1 for _, form in self.forms), default=0)
 
 

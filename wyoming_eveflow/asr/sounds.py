@@ -62,8 +62,18 @@ _RULES = [
         (r"(.)\1+", r"\1"),
     )
 ]
-# Sounds that noise and accents blur into each other.
-_BLURRED = str.maketrans("bdgvTCSjmeiouy", "ptkffssCnaaaaa".replace("C", "s"))
+# Each sound as a few traits. Two sounds share more of them the more easily they are confused, so
+# a plain edit distance over traits counts "b" for "p" as a smaller slip than "b" for "s".
+# Manner: K stop, F fricative, N nasal, L liquid, V vowel. Place: 1 lips, 2 teeth, 3 palate, 4 back,
+# and for vowels 5 front, 6 back.
+_TRAITS = str.maketrans(
+    {
+        **{"p": "K1p", "b": "K1b", "t": "K2p", "d": "K2b", "k": "K4p", "g": "K4b"},
+        **{"f": "F1p", "v": "F1b", "T": "F2p", "s": "F2s", "S": "F3s", "C": "K3s", "j": "K3b"},
+        **{"m": "N1n", "n": "N2n", "l": "Ll", "r": "Lr", "w": "L6", "y": "5", "h": "h"},
+        **{"i": "V5", "e": "Ve", "a": "Va", "o": "Vo", "u": "V6"},
+    }
+)
 
 
 def sounds_of(phrases: Sequence[str], language: str) -> list[str]:
@@ -76,5 +86,5 @@ def sounds_of(phrases: Sequence[str], language: str) -> list[str]:
     return text.split("\n") if phrases else []
 
 
-def blurred(sounds: str) -> str:
-    return sounds.translate(_BLURRED)
+def traits(sounds: str) -> str:
+    return sounds.translate(_TRAITS)

@@ -33,6 +33,12 @@ class Span:
     words: range
     said: str
 
+    def overlaps(self, other: "Span") -> bool:
+        return self.words.start < other.words.stop and other.words.start < self.words.stop
+
+    def surrounds(self, other: "Span") -> bool:
+        return set(self.words) > set(other.words)
+
 
 class Transcript:
     def __init__(self, steps: Sequence[Step], vocabulary: Vocabulary, language: str) -> None:

@@ -43,6 +43,7 @@ class Vocabulary:
                 self.by_spelling[letters].append(token)
         #: Punctuation and the bare word-start marker.
         self.silent: Tokens = np.array(self.by_spelling.pop("", []), np.intp)
+        self.punctuation: Tokens = self.silent[~self.starts_word[self.silent]]
         self.after_word: Tokens = np.union1d(self.silent, np.flatnonzero(self.starts_word))
         self.stems = {s[:end] for s in self.by_spelling for end in range(1, len(s) + 1)}
 
