@@ -36,6 +36,14 @@ def _path(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on "~typo")
 
 
+def _language(tag: str) -> str:
+    from .asr.languages import LANGUAGES
+
+    if re.split("[-_]", tag.lower())[0] not in LANGUAGES:
+        raise argparse.ArgumentTypeError(f"{tag!r} is not one of {', '.join(LANGUAGES)}")
+    return tag
+
+
 def _option_parser() -> argparse.ArgumentParser:
     """Options that aren't given stay absent, so that `Options` alone holds the defaults."""
     parser = argparse.ArgumentParser(
@@ -45,7 +53,12 @@ def _option_parser() -> argparse.ArgumentParser:
     add("--uri", help=f"tcp://HOST:PORT or unix://PATH (default: {Options.uri})")
     add("--data-dir", type=_path, metavar="DIR", help="for models, settings and the token")
     add("--only", choices=["wake", "asr"], help="load and advertise one half")
-    add("--language", help="of --wake phrases (default: en), and of audio that states none")
+    add(
+        "--language",
+        type=_language,
+        metavar="CODE",
+        help="of --wake phrases (default: en), and of audio that states none",
+    )
     add("--threads", type=_between(int, 1, 256), metavar="N", help="default: the cores, up to 4")
     add("--no-zeroconf", action="store_true", help="don't announce the server on the network")
     add("--debug", action="store_true", help="log near misses and transcripts too")

@@ -14,7 +14,6 @@ from .loading import keyword_model_dir, load_detector, load_recognizer, log_phra
 from .options import Options
 from .runtime import Cancellation
 from .settings import Settings, typed_phrases
-from .wake.detector import WakeDetector
 from .wake.engine import WakeEvent
 from .wake.sherpa import keywords_file
 
@@ -36,7 +35,7 @@ def transcribe(options: Options, paths: Sequence[Path], as_json: bool) -> int:
 
     def print_transcript(path: Path) -> None:
         texts = (
-            recognizer.transcribe_segment(segment.samples, hotwords, language, Cancellation())
+            recognizer.transcribe_segment(segment, hotwords, language, Cancellation())
             for segment in _segments(path)
         )
         text = " ".join(filter(None, texts))
@@ -55,13 +54,9 @@ def spot(options: Options, paths: Sequence[Path], as_json: bool) -> int:
         recognizer = load_recognizer(options) if options.uses_parakeet else None
     except ModelError as error:
         _LOGGER.warning("Going on without Parakeet. %s", error)
-    try:
-        detector = load_detector(options, recognizer)
-    except ModelError as error:
-        if recognizer is None or options.wake_engine != "auto":
-            raise
-        _LOGGER.warning("Going on with Parakeet alone. %s", error)
-        detector = WakeDetector(None, "auto", recognizer)
+    detector, failure = load_detector(options, recognizer)
+    if failure:
+        _LOGGER.warning("Going on with Parakeet alone. %s", failure)
     detector.phrases = detector.compile(Settings(options).phrases)
     log_phrases(detector.phrases)
     if not detector.phrases.targets:

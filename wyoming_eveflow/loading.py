@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from .errors import ModelError
 from .models.keyword import fetch_keyword_model
 from .options import Options
 from .runtime import Runtime
@@ -36,9 +37,17 @@ def keyword_model_dir(options: Options) -> Path:
     return options.wake_model or fetch_keyword_model(options.data_dir)
 
 
-def load_detector(options: Options, recognizer: "Recognizer | None") -> WakeDetector:
-    model_dir = keyword_model_dir(options) if options.wake_engine != "parakeet" else None
-    return WakeDetector(model_dir, options.wake_engine, recognizer)
+def load_detector(
+    options: Options, recognizer: "Recognizer | None"
+) -> tuple[WakeDetector, ModelError | None]:
+    """Also gives the keyword model's failure, if Parakeet stands in for it."""
+    try:
+        model_dir = keyword_model_dir(options) if options.wake_engine != "parakeet" else None
+        return WakeDetector(model_dir, options.wake_engine, recognizer), None
+    except ModelError as error:
+        if recognizer is None or options.wake_engine != "auto":
+            raise
+        return WakeDetector(None, "auto", recognizer), error
 
 
 def log_phrases(phrases: PhraseSet, before: PhraseSet | None = None) -> None:

@@ -164,16 +164,18 @@ class LayerStore:
         self._file = StoredFile(
             data_dir / "settings.json", _FORMAT_VERSION, lambda file: Layer.parse(file["layer"])
         )
+        self._stored: Layer | None = None
 
     def load(self) -> Layer | None:
         try:
-            return self._file.read()
+            self._stored = self._file.read()
         except DamagedFile as error:
             _LOGGER.error("%s Home Assistant sends its settings again when it connects.", error)
-        # Not None, which would bring back a default phrase that the user may have removed.
-        empty = Layer.parse(None)
-        self.save(empty)
-        return empty
+            # Not None, which would bring back a default phrase that the user may have removed.
+            self.save(Layer.parse(None))
+        return self._stored
 
     def save(self, layer: Layer) -> None:
-        self._file.write({"layer": layer.source})
+        if layer != self._stored:  # each reconnect pushes the same again, and SD cards wear
+            self._file.write({"layer": layer.source})
+            self._stored = layer

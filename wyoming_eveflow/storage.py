@@ -54,7 +54,7 @@ class StoredFile(Generic[T]):
         with writing_to(self.path.parent):
             draft.unlink(missing_ok=True)
             with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
-                json.dump({"version": self._version, **content}, file, indent=1)
+                file.write(json.dumps({"version": self._version, **content}) + "\n")
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(self.path)

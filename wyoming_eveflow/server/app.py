@@ -4,7 +4,7 @@ import asyncio
 import logging
 import os
 import signal
-import socket
+import sys
 from collections.abc import Coroutine
 from contextlib import closing, suppress
 from typing import Any
@@ -21,8 +21,9 @@ from .services import Services
 
 _LOGGER = logging.getLogger(__name__)
 
-# Notices within about two minutes that a satellite has lost power.
-_KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 15, "TCP_KEEPCNT": 4}
+# The wake worker lets go of Python's lock at every numpy call, and waits this long to get it back
+# from a thread that is compiling names. Python's default is 5 ms.
+_SWITCH_SECONDS = 0.0005
 
 
 class Server:
@@ -49,16 +50,11 @@ class Server:
                 await asyncio.gather(*tasks, return_exceptions=True)
 
     async def _open_port(self) -> asyncio.Server:
-        listening = self._listener.socket
-        if listening.family != socket.AF_UNIX:  # accepted sockets inherit these
-            listening.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
-            for name, value in _KEEPALIVE.items():
-                if hasattr(socket, name):
-                    listening.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
-        self._listener.listen()
         limits = self.services.limits
         server = await asyncio.get_running_loop().create_server(
-            lambda: Connection(self._serve_client, limits), sock=listening, backlog=limits.clients
+            lambda: Connection(self._serve_client, limits),
+            sock=self._listener.listen(),
+            backlog=limits.clients,
         )
         _LOGGER.info("Ready on %s", self._listener.uri)
         return server
@@ -85,6 +81,7 @@ class Server:
 
 def serve(options: Options) -> None:
     Runtime(options.threads, options.provider)  # a missing provider won't come by retrying
+    sys.setswitchinterval(_SWITCH_SECONDS)
     with sole_use_of(options.data_dir), closing(Listener(options.uri)) as listener:
         asyncio.run(_serve_until_signalled(options, listener))
 

@@ -32,6 +32,7 @@ class Job(Generic[T]):
     samples: int
     result: asyncio.Future[T]
     interruptions: int = 0
+    stale: bool = False
     cancellation: Cancellation = field(default_factory=Cancellation)
     queued_at: float = field(default_factory=time.monotonic)
 
@@ -63,7 +64,8 @@ class AsrQueue:
         self._schedule()
 
     def shed(self, job: Job[Any]) -> None:
-        """Cancels a job unless it is already being worked on."""
+        """Cancels a job, unless it is being worked on and gets to its end undisturbed."""
+        job.stale = True
         if job is not self._running:
             job.result.cancel()
 
@@ -100,20 +102,13 @@ class AsrQueue:
     def _ended(self, job: Job[T], run: asyncio.Future[T]) -> None:
         self._running = None
         error = run.exception()
-        if job.result.done():
-            pass
-        elif error is None:
-            job.result.set_result(run.result())
-        elif _was_cancelled(job.cancellation):
-            job.interruptions += 1
-        else:
-            job.result.set_exception(error)
+        if not job.result.done():
+            if error is None:
+                job.result.set_result(run.result())
+            elif not isinstance(error, Cancelled):
+                job.result.set_exception(error)
+            elif job.stale:
+                job.result.cancel()
+            else:
+                job.interruptions += 1
         self._schedule()
-
-
-def _was_cancelled(cancellation: Cancellation) -> bool:
-    try:
-        cancellation.check()
-    except Cancelled:
-        return True
-    return False

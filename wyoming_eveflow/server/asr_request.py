@@ -18,7 +18,7 @@ from ..settings import LANGUAGE, at_most
 from .asr_queue import Job, Priority
 from .connection import Connection
 from .intake import AudioIntake
-from .request import Request, read_fields
+from .request import Request, read_fields, request_schema
 from .services import Services
 
 if TYPE_CHECKING:
@@ -27,9 +27,8 @@ if TYPE_CHECKING:
 _LOGGER = logging.getLogger(__name__)
 
 _NAMES = vol.Maybe(vol.All(list, at_most(MAX_HOTWORDS, "hotwords"), [str]))
-_TRANSCRIBE = vol.Schema(
-    {"language": LANGUAGE, "transcript_names": _NAMES, "transcript_terms": _NAMES},
-    extra=vol.ALLOW_EXTRA,
+_TRANSCRIBE = request_schema(
+    {"language": LANGUAGE, "transcript_names": _NAMES, "transcript_terms": _NAMES}
 )
 
 # One frame of the voice detector, and enough to compare with the end of a wake stream.
@@ -90,13 +89,13 @@ class AsrRequest(Request):
     async def catch_up(self) -> None:
         if self._intake.waiting >= _BATCH_SAMPLES:
             await self._feed(self._intake.take())
+            await self._wait_for_room()
         if self._pending and not self._early and self._connection.buffered_bytes < _BACKLOG_BYTES:
             self._early = self._job_for(self._pending, Priority.EARLY)
 
     async def stop(self) -> None:
         stopped_at = time.monotonic()
-        await self._feed(self._intake.take(last=True))
-        self._queue(await self._services.segmenting_worker.run(self._segmenter.finish))
+        await self._feed(self._intake.take(last=True), last=True)
         texts = []
         for job in self._parts:
             # One at a time, so that another room's command can get in between a dictation's parts.
@@ -106,39 +105,41 @@ class AsrRequest(Request):
         self._connection.send(Transcript(text, self._fields.get("context"), self._language).event())
         waited = round(1000 * (time.monotonic() - stopped_at), 1)
         _LOGGER.debug("%s: transcript %r after %g ms", self._connection.peer, text, waited)
-        self._services.transcription_ms = waited
-        self._services.publish_status()
+        self._services.status.transcription_ms = waited
+        self._services.status.publish()
 
     def close(self) -> None:
         for job in filter(None, (*self._parts, self._early)):
             job.result.cancel()
         self._services.transcriptions -= 1
 
-    async def _feed(self, samples: Samples) -> None:
+    async def _feed(self, samples: Samples, last: bool = False) -> None:
         if not self._samples:
-            handovers, peer = self._services.handovers, self._connection.peer
-            samples = np.concatenate(
-                [await handovers.claim(peer, self._began_at, samples), samples]
-            )
+            peer = self._connection.peer
+            earlier = await self._services.handovers.claim(peer, self._began_at, samples)
+            samples = np.concatenate([earlier, samples])
         self._samples += len(samples)
-        self._queue(await self._services.segmenting_worker.run(self._segmenter.feed, samples))
-        pending = self._segmenter.pending
-        if self._early and pending != self._pending:  # speech has overtaken it
-            self._early.result.cancel()
-            self._early = None
-        self._pending = pending
-
-    def _queue(self, segments: "list[Segment]") -> None:
-        for segment in segments:
+        closed, pending = await self._services.segmenting_worker.run(self._segment, samples, last)
+        for segment in closed:
             if self._early and segment == self._pending:
                 self._parts.append(self._early)
                 self._early = None
             else:
                 self._parts.append(self._job_for(segment, Priority.DICTATION))
+        if self._early and pending != self._pending:  # speech has overtaken it
+            self._early.result.cancel()
+            self._early = None
+        self._pending = pending
+
+    def _segment(self, samples: Samples, last: bool) -> "tuple[list[Segment], Segment | None]":
+        closed = self._segmenter.feed(samples)
+        if last:
+            return [*closed, *self._segmenter.finish()], None
+        return closed, self._segmenter.pending
 
     def _job_for(self, segment: "Segment", priority: Priority) -> Job[str]:
         transcribe = self._recognizer.transcribe_segment
-        work = partial(transcribe, segment.samples, self._hotwords, self._language)
+        work = partial(transcribe, segment, self._hotwords, self._language)
         return self._services.asr_queue.submit(work, priority, len(segment.samples))
 
     async def _wait_for_room(self) -> None:

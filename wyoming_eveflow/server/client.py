@@ -2,9 +2,10 @@
 
 import asyncio
 import logging
+import time
 
 from wyoming.asr import Transcribe
-from wyoming.audio import AudioStart, AudioStop
+from wyoming.audio import AudioStop
 from wyoming.event import Event
 from wyoming.info import Describe
 from wyoming.ping import Ping, Pong
@@ -23,6 +24,10 @@ from .wake_request import WakeRequest
 
 _LOGGER = logging.getLogger(__name__)
 
+_AUDIO_EVENTS = ("audio-start", AUDIO_CHUNK, "audio-stop")
+# A flood of events must not keep other clients waiting for longer.
+_TURN_SECONDS = 0.005
+
 
 class Client:
     def __init__(self, connection: Connection, services: Services) -> None:
@@ -36,12 +41,8 @@ class Client:
     async def serve(self) -> None:
         connection = self._connection
         try:
-            while True:
-                while event := connection.next_event():
-                    await self._handle(event)
-                await self._handle(None)
-                if not await connection.wait_for_more(self._request.patience, self._request.nap):
-                    break
+            while await connection.wait_for_more(self._request.patience, self._request.nap):
+                await self._handle_arrivals()
         except ProtocolError as error:
             connection.send_error(error)
         except Exception:
@@ -51,39 +52,38 @@ class Client:
             self._request.close()
             self._control.close()
 
-    async def _handle(self, event: Event | None) -> None:
-        """None stands for a gap in the events."""
-        try:
-            if event is None:
-                await self._request.catch_up()
-            elif event.type == AUDIO_CHUNK:
-                if self._request is self._no_request:
-                    await self._begin(self._implied)
-                await self._request.add(event)
-            else:
+    async def _handle_arrivals(self) -> None:
+        turn_ends = time.monotonic() + _TURN_SECONDS
+        while event := self._connection.next_event():
+            try:
                 await self._dispatch(event)
-                await asyncio.sleep(0)  # a flood of events must not keep other clients waiting
-        except ProtocolError:
-            raise
-        except EveflowError as error:  # the request has failed, but the connection is sound
-            self._connection.send_error(error)
-            stopped = event is not None and AudioStop.is_type(event.type)
-            self._switch(self._no_request if stopped else Request(self._connection, self._services))
+            except ProtocolError:
+                raise
+            except EveflowError as error:  # the request has failed, but the connection is sound
+                self._connection.send_error(error)
+                failed = Request(self._connection, self._services)
+                self._switch(self._no_request if AudioStop.is_type(event.type) else failed)
+            if time.monotonic() > turn_ends:
+                await asyncio.sleep(0)
+                turn_ends = time.monotonic() + _TURN_SECONDS
+        await self._request.catch_up()
 
     async def _dispatch(self, event: Event) -> None:
-        if Detect.is_type(event.type) or Transcribe.is_type(event.type):
-            await self._begin(event)
-        elif AudioStart.is_type(event.type) or AudioStop.is_type(event.type):
+        if event.type in _AUDIO_EVENTS:
             if self._request is self._no_request:
                 await self._begin(self._implied)
-            if AudioStop.is_type(event.type):
+            if event.type == AUDIO_CHUNK:
+                await self._request.add(event)
+            elif AudioStop.is_type(event.type):
                 await self._request.stop()
                 self._switch(self._no_request)
+        elif Detect.is_type(event.type) or Transcribe.is_type(event.type):
+            await self._begin(event)
         elif Describe.is_type(event.type):
-            await self._services.engines.follow_hotword_file()
             self._connection.send(describe(self._services.engines).event())
-        elif Ping.is_type(event.type):
+            # Home Assistant asks twice a minute, so an edit is mostly compiled before it is needed.
             await self._services.engines.follow_hotword_file()
+        elif Ping.is_type(event.type):
             await self._request.catch_up()
             text = event.data.get("text")
             self._connection.send(Pong(text if isinstance(text, str) else None).event())

@@ -14,7 +14,8 @@ from ..settings import PHRASE_FIELDS, Layer, validate
 from .connection import Connection
 from .framing import ProtocolError
 from .request import read_fields
-from .services import Services, control_event
+from .services import Services
+from .status import control_event
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -43,13 +44,13 @@ class Control:
             self._challenge(data)
         elif name == "eveflow.auth":
             self._authenticate(data.get("proof"))
-        elif self._connection not in self._services.controllers:
+        elif self._connection not in self._services.status.watchers:
             raise ProtocolError("Control events need the server's token", "unauthorized")
         else:
             await self._answer(name, data)
 
     def close(self) -> None:
-        self._services.controllers.discard(self._connection)
+        self._services.status.watchers.discard(self._connection)
 
     def _challenge(self, data: dict[str, Any]) -> None:
         if data.get("version") != VERSION:
@@ -78,7 +79,7 @@ class Control:
             )
         self._connection.allow_control_sizes()
         self._send("ready", {"proof": identity.proof("server", *nonces)})
-        self._services.add_controller(self._connection)
+        self._services.status.add_watcher(self._connection)
 
     async def _answer(self, name: str, data: dict[str, Any]) -> None:
         request_id = data.get("id")

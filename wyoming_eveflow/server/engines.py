@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 _LOGGER = logging.getLogger(__name__)
 
 _FIRST_RETRY_SECONDS = 5
-_LONGEST_RETRY_SECONDS = 3600
+# A failing attempt may cost a download of 2.5 GB.
+_LONGEST_RETRY_SECONDS = 6 * 3600
 
 
 class Engines:
@@ -35,20 +36,24 @@ class Engines:
         self.recognizer: Recognizer | None = None
         self.hotwords: HotwordList | None = None
         self.asr_problem: str | None = None
-        self.detector = WakeDetector(None)
-        self.wake_available = False
+        # It refuses every phrase, saying why.
+        self.detector = self._no_detector = WakeDetector(None)
+        self.detector.phrases = self.detector.compile(self.settings.phrases)
         self.wake_problem: str | None = None
         self.loading = False
 
+    @property
+    def wake_available(self) -> bool:
+        return self.detector is not self._no_detector
+
     async def load(self) -> None:
         """Loads what is missing. One half's failure leaves the other serving."""
-        options = self._options
         self.loading = True
-        had_recognizer = self.recognizer is not None
-        if options.uses_parakeet and not had_recognizer:
-            await self._load_recognizer()
-        new_recognizer = self.recognizer is not None and not had_recognizer
-        if options.serves_wake and (self.wake_problem or new_recognizer or not self.wake_available):
+        new_recognizer = False
+        if self._options.uses_parakeet and self.recognizer is None:
+            new_recognizer = await self._load_recognizer()
+        wake_missing = self.wake_problem or not self.wake_available
+        if self._options.serves_wake and (wake_missing or new_recognizer):
             await self._load_detector(new_recognizer)
         self.loading = False
         self._on_change()
@@ -95,36 +100,36 @@ class Engines:
                     self._on_change()
                 self._hotword_file = file
 
-    async def _load_recognizer(self) -> None:
+    async def _load_recognizer(self) -> bool:
         try:
             recognizer = await asyncio.to_thread(load_recognizer, self._options, True)
         except Exception as error:
             self.asr_problem = _report("Parakeet", error, self.asr_problem)
-            return
+            return False
         async with self._changing:
             self.hotwords = await self._compile_hotwords(
                 recognizer, self._hotword_file, self.settings
             )
             self.recognizer, self.asr_problem = recognizer, None
+        return True
 
     async def _load_detector(self, new_recognizer: bool) -> None:
         try:
-            detector = await asyncio.to_thread(load_detector, self._options, self.recognizer)
+            detector, failure = await asyncio.to_thread(
+                load_detector, self._options, self.recognizer
+            )
         except Exception as error:
             self.wake_problem = _report("The wake model", error, self.wake_problem)
-            if new_recognizer and self._options.wake_engine == "auto":
-                detector = await asyncio.to_thread(WakeDetector, None, "auto", self.recognizer)
-            elif self.detector.phrases.reports or self.wake_available:
-                return
-            else:
-                detector = self.detector  # it has no model, and says so for each phrase
-        else:
-            self.wake_problem = None
+            return
+        self.wake_problem = (
+            _report("The wake model", failure, self.wake_problem) if failure else None
+        )
+        if failure and self.wake_available and not new_recognizer:  # Parakeet already stands in
+            return
         async with self._changing:
-            phrases = await asyncio.to_thread(detector.compile, self.settings.phrases)
-            log_phrases(phrases, self.detector.phrases)
-            self.wake_available = detector is not self.detector
-            self.detector, detector.phrases = detector, phrases
+            detector.phrases = await asyncio.to_thread(detector.compile, self.settings.phrases)
+            log_phrases(detector.phrases, self.detector.phrases)
+            self.detector = detector
 
     async def _compile_hotwords(
         self, recognizer: "Recognizer | None", file: HotwordFile, settings: Settings

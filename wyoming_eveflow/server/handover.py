@@ -15,7 +15,7 @@ import numpy as np
 from ..audio import SAMPLE_RATE, Samples
 from ..wake.engine import WakeEvent
 from .connection import Connection
-from .joint import NEEDED_EVIDENCE, evidence
+from .joint import continues
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ class Tail:
         self._offers = handovers.offers
         self._recent = _NOTHING
         self._end = self._phrase_end = 0
-        self._best_bid = NEEDED_EVIDENCE
+        self._claims = 0
 
     @property
     def on_offer(self) -> bool:
@@ -66,14 +66,13 @@ class Tail:
         self._offers.discard(self)
         self._recent = _NOTHING
 
-    async def give_to_best(self, following: Samples, decide_at: float) -> Samples:
-        """What was said after the phrase, once, to the caller whose audio best carries on from it."""
-        bid = evidence(self._recent, following)
-        if bid < self._best_bid:
+    async def give(self, following: Samples, decide_at: float) -> Samples:
+        """What was said after the phrase, if the caller's audio alone carries on from it."""
+        if not continues(self._recent, following):
             return _NOTHING
-        self._best_bid = bid
+        self._claims += 1
         await asyncio.sleep(decide_at - time.monotonic())
-        if bid < self._best_bid:
+        if self._claims > 1:
             return _NOTHING
         audio, self._recent = self._recent, _NOTHING
         return audio[max(0, len(audio) - (self._end - self._phrase_end)) :]
@@ -101,6 +100,6 @@ class Handovers:
             await asyncio.wait_for(closed[0].complete.wait(), _GRACE_SECONDS)
         except TimeoutError:
             return _NOTHING
-        samples = await closed[0].give_to_best(first_samples, began_at + _RIVALS_SECONDS)
+        samples = await closed[0].give(first_samples, began_at + _RIVALS_SECONDS)
         _LOGGER.debug("%s: kept %.2f s from before the detection", peer, len(samples) / SAMPLE_RATE)
         return samples

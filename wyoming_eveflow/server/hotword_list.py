@@ -1,6 +1,7 @@
 """The hotwords that every transcription starts from: the file's, then Home Assistant's."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -67,11 +68,9 @@ class HotwordList:
                 hotwords.append(parse_hotword(text, notes))
             except EveflowError as error:
                 refused.append(Refusal(text, error.code, str(error)))
-        try:
-            language = decoder.resolve_language(settings.language) or "en"
-        except (
-            EveflowError
-        ):  # a home whose language Parakeet lacks may still have English pipelines
-            language = "en"
+        # A home whose language Parakeet lacks may still have English pipelines.
+        language = "en"
+        with suppress(EveflowError):
+            language = decoder.resolve_language(settings.language) or language
         compiled = decoder.compile(hotwords, settings.strength, language)
         return cls(compiled, (*refused, *compiled.refused))

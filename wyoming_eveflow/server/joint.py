@@ -26,6 +26,10 @@ _LEAST_PREDICTABILITY = 2.0
 _ROUNDING_NOISE = 2.0**-30 / 12  # of 16-bit samples
 
 
+def continues(before: Samples, after: Samples) -> bool:
+    return evidence(before, after) >= NEEDED_EVIDENCE
+
+
 def evidence(before: Samples, after: Samples) -> float:
     """A log-likelihood ratio, or minus infinity where the audio can't tell."""
     left = before[-JOINT_SAMPLES:].astype(np.float64)

@@ -9,6 +9,9 @@ from urllib.parse import urlsplit
 
 from ..errors import EveflowError
 
+# Notices within about two minutes that a satellite has lost power. Accepted sockets inherit it.
+_KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 15, "TCP_KEEPCNT": 4}
+
 
 class Listener:
     """Binds at once, so that a port in use is reported before a long download, but accepts
@@ -18,9 +21,9 @@ class Listener:
         self.uri = uri
         self._path = Path(uri.removeprefix("unix://")) if uri.startswith("unix://") else None
         with self._explaining_failure():
-            self.socket = _bind_unix(self._path) if self._path else _bind_tcp(uri)
+            self._socket = _bind_unix(self._path) if self._path else _bind_tcp(uri)
         if not self._path:
-            host, port = self.socket.getsockname()[:2]
+            host, port = self._socket.getsockname()[:2]
             self.uri = f"tcp://[{host}]:{port}" if ":" in host else f"tcp://{host}:{port}"
 
     @property
@@ -28,15 +31,16 @@ class Listener:
         """None when no other machine can connect."""
         if self._path:
             return None
-        host, port = self.socket.getsockname()[:2]
+        host, port = self._socket.getsockname()[:2]
         return None if ipaddress.ip_address(host).is_loopback else (host, port)
 
-    def listen(self) -> None:
+    def listen(self) -> socket.socket:
         with self._explaining_failure():
-            self.socket.listen()
+            self._socket.listen()
+        return self._socket
 
     def close(self) -> None:
-        self.socket.close()
+        self._socket.close()
         if self._path:
             self._path.unlink(missing_ok=True)
 
@@ -61,6 +65,10 @@ def _bind_tcp(uri: str) -> socket.socket:
     )
     listening = socket.socket(family, kind, protocol)
     listening.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    listening.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, value in _KEEPALIVE.items():
+        if hasattr(socket, name):  # macOS lacks one
+            listening.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), value)
     if family == socket.AF_INET6:
         listening.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_V6ONLY, 0)
     listening.bind(address)

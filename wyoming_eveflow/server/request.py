@@ -11,6 +11,8 @@ from .connection import Connection
 from .framing import ProtocolError
 from .services import Services
 
+_DEEPEST_CONTEXT = 32
+
 
 class Request:
     """On its own it swallows the audio of a request that was already answered with an error."""
@@ -43,6 +45,21 @@ class Request:
 
     def close(self) -> None:
         """Abandons what is left. Always called, and only once."""
+
+
+def _echoable(value: object, depth: int = 0) -> object:
+    """JSON can be nested just deeply enough to be read, but not to be written again."""
+    if depth > _DEEPEST_CONTEXT:
+        raise vol.Invalid(f"over the limit of {_DEEPEST_CONTEXT} levels")
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _echoable(item, depth + 1)
+    return value
+
+
+def request_schema(fields: dict[str, Any]) -> vol.Schema:
+    """Any request may carry a `context`, which comes back with the answer."""
+    return vol.Schema({**fields, "context": _echoable}, extra=vol.REMOVE_EXTRA)
 
 
 def read_fields(schema: vol.Schema, data: dict[str, Any], event_name: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 import voluptuous as vol
@@ -19,20 +20,20 @@ from .asr_queue import Priority
 from .connection import Connection
 from .handover import Tail
 from .intake import AudioIntake
-from .request import Request, read_fields
+from .request import Request, read_fields, request_schema
 from .services import Services
 
 _LOGGER = logging.getLogger(__name__)
 
-_DETECT = vol.Schema(
-    {"names": vol.Maybe(vol.All(list, at_most(1000, "names"), [str]))}, extra=vol.ALLOW_EXTRA
-)
+_DETECT = request_schema({"names": vol.Maybe(vol.All(list, at_most(1000, "names"), [str]))})
 
 _LONGEST_NAP_SECONDS = 0.2
 # A live stream's check is shed if Parakeet hasn't started on it by then.
 _CHECK_PATIENCE_SECONDS = 1.0
 # A stream further ahead of the clock than this is a recording, and can afford to wait.
 _LIVE_LEAD_SECONDS = 1.0
+# So that a microphone's fast clock doesn't add up to such a lead over the days.
+_CLOCK_TOLERANCE = 1.1
 
 
 class WakeRequest(Request):
@@ -47,11 +48,11 @@ class WakeRequest(Request):
         self._checks: set[asyncio.Task[None]] = set()
         self._position = 0
         self._first_timestamp: int | None = None
-        self._plays_until = 0.0
+        self._began_at = time.monotonic()
         self._answered = False
         self._open_stream()
-        services.wake_streams += 1
-        services.publish_status()
+        services.status.wake_streams += 1
+        services.status.publish()
 
     @property
     def patience(self) -> float:
@@ -70,12 +71,16 @@ class WakeRequest(Request):
             self._connection.send_error(ModelError("No wake model is loaded; see the server's log"))
             self._answered = True
         elif self._names:
-            self._services.report_unknown_phrases(self._names)
+            valid = [target.phrase.name for _, target in engines.detector.phrases.targets]
+            if unknown := self._names.difference(valid):
+                _log_unknown_phrases(f"{sorted(unknown)!r:.300}", repr(valid))
 
     async def add(self, chunk: Event) -> None:
         if self._first_timestamp is None:
             timestamp = chunk.data.get("timestamp")
-            self._first_timestamp = timestamp if type(timestamp) is int else 0
+            usable = type(timestamp) is int and timestamp.bit_length() < 64
+            self._first_timestamp = timestamp if usable else 0
+            self._began_at = time.monotonic()
         self._intake.add(chunk)
         while self._intake.waiting >= SAMPLE_RATE:
             await self._feed(self._intake.take())
@@ -96,12 +101,13 @@ class WakeRequest(Request):
         for check in self._checks:
             check.cancel()
         self._tail.close(self._intake.take(last=True))
-        self._services.wake_streams -= 1
-        self._services.publish_status()
+        self._services.status.wake_streams -= 1
+        self._services.status.publish()
 
     @property
     def _is_live(self) -> bool:
-        return self._plays_until - time.monotonic() < _LIVE_LEAD_SECONDS
+        elapsed = _CLOCK_TOLERANCE * (time.monotonic() - self._began_at)
+        return self._position / SAMPLE_RATE - elapsed < _LIVE_LEAD_SECONDS
 
     def _open_stream(self) -> None:
         self._detector = self._services.engines.detector
@@ -113,13 +119,12 @@ class WakeRequest(Request):
             await asyncio.gather(*self._checks)
             self._open_stream()
         self._position += len(samples)
-        # Discounted, so that a microphone's fast clock or one burst doesn't add up over the days.
-        seconds = 0.9 * len(samples) / SAMPLE_RATE
-        self._plays_until = max(self._plays_until, time.monotonic() - seconds) + seconds
         self._tail.extend(samples)
         self._report(await self._services.wake_worker.run(self._stream.feed, samples))
         if self._checks and not self._is_live:
+            held_at = time.monotonic()
             await asyncio.gather(*self._checks)
+            self._began_at += time.monotonic() - held_at  # our delay doesn't make it live
 
     def _report(self, findings: Iterable[Finding]) -> None:
         for finding in findings:
@@ -132,7 +137,7 @@ class WakeRequest(Request):
                 self._send_detection(finding)
             else:
                 _LOGGER.debug("Near miss: %s", finding)
-            self._services.publish_wake(finding)
+            self._services.status.publish_wake(finding)
 
     def _send_detection(self, event: WakeEvent) -> None:
         milliseconds = (self._stream_start + event.at) * 1000 // SAMPLE_RATE
@@ -151,7 +156,16 @@ class WakeRequest(Request):
             patience = _CHECK_PATIENCE_SECONDS if self._is_live else None
             await asyncio.wait([job.result], timeout=patience)
             queue.shed(job)
-            outcome = None if job.result.cancelled() else await job.result
+            await asyncio.wait([job.result])
         finally:
             job.result.cancel()
+        if job.result.cancelled():
+            _LOGGER.debug("%s: Parakeet is busy, so a wake check was shed", self._connection.peer)
+        outcome = None if job.result.cancelled() else job.result.result()
         self._report(await self._services.wake_worker.run(stream.resolve, check, outcome))
+
+
+@lru_cache(maxsize=64)
+def _log_unknown_phrases(unknown: str, valid: str) -> None:
+    """Once for each mistake, however often a satellite reconnects."""
+    _LOGGER.warning("A client asks for the unknown wake phrases %s. Valid: %s", unknown, valid)
