@@ -16,20 +16,27 @@ from hatchling.builders.wheel import WheelBuilder
 
 ROOT = Path(__file__).resolve().parent.parent
 BUNDLE = ROOT / "addon" / "bundle"
+SERVER = ROOT / "wyoming_eveflow"
 INTEGRATION = ROOT / "custom_components" / "eveflow"
+
+
+def git_files(*arguments: str | Path) -> list[Path]:
+    listing = subprocess.check_output(["git", "ls-files", "-z", *arguments], cwd=ROOT)
+    return [ROOT / os.fsdecode(name) for name in listing.split(b"\0") if name]
 
 
 def build(folder: Path) -> None:
     """Write the bundle. Equal sources give equal bytes: nothing records a time or an owner."""
+    if strays := git_files("--others", "--exclude-per-directory=.gitignore", SERVER, INTEGRATION):
+        problem = "No clone would make the same bundle. Add these to git, or remove them:"
+        sys.exit("\n  ".join([problem, *map(str, strays)]))
     os.environ.pop("SOURCE_DATE_EPOCH", None)
     list(WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"]))
     shutil.copyfile(ROOT / "constraints.txt", folder / "constraints.txt")
-    listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
-    names = subprocess.check_output(listing, cwd=INTEGRATION, text=True).split("\0")
     with zipfile.ZipFile(folder / "integration.zip", "w") as archive:
-        for name in sorted(names):
-            if (source := INTEGRATION / name).is_file():
-                archive.writestr(zipfile.ZipInfo(name), source.read_bytes(), zipfile.ZIP_DEFLATED)
+        for path in filter(Path.is_file, git_files(INTEGRATION)):
+            entry = zipfile.ZipInfo(path.relative_to(INTEGRATION).as_posix())
+            archive.writestr(entry, path.read_bytes(), zipfile.ZIP_DEFLATED)
 
 
 def contents(folder: Path) -> dict[str, bytes]:

@@ -25,7 +25,7 @@ DATA = Path("/data")
 
 def introduce_when_ready(supervisor: Supervisor, options: Options) -> None:
     uri = os.environ["EVEFLOW_URI"]
-    # Home Assistant drops a discovery that it can't connect to.
+    # A discovery can't be confirmed while the port is closed.
     while not is_serving(uri):
         time.sleep(1)
     if options.install_integration:

@@ -66,7 +66,7 @@ class Image:
 
     def command(self, *arguments, volumes=None, **variables):
         return [
-            *(*self.buildah, "run", "--isolation", "chroot", "--hostname", HOSTNAME),
+            *(*self.buildah, "run", "--isolation", "chroot", "--no-hosts", "--hostname", HOSTNAME),
             *(f"--volume={outside}:{inside}" for inside, outside in (volumes or {}).items()),
             *(f"--env={name}={value}" for name, value in variables.items()),
             "--env=EVEFLOW_WAKE_MODEL_URL=http://127.0.0.1:1/none",
@@ -143,8 +143,7 @@ async def test_under_the_supervisor(
     with mock_supervisor(("127.0.0.1", 80)) as supervisor:
         supervisor.outages += [502]  # Home Assistant is still starting
         with image.serving(tmp_path, volumes=volumes, SUPERVISOR_TOKEN=TOKEN) as server:
-            server.wait_for_log("Announced")
-            discoveries = dict(supervisor.discoveries.queue)
+            discoveries = dict(supervisor.discoveries.get(timeout=120) for _ in range(2))
             token = discoveries["eveflow"].pop("token")
             address = {"uri": f"tcp://{HOSTNAME}:10300"}
             assert discoveries == {"wyoming": address, "eveflow": address}

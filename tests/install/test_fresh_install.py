@@ -34,8 +34,9 @@ TEST_CACHE = ".cache/wyoming-eveflow-tests"
 
 def readme_commands():
     """The one that serves, and the one that tests."""
-    lines = re.findall(r"^script/.*", (ROOT / "README.md").read_text("utf-8"), re.M)
-    return [shlex.split(line, comments=True) for line in lines[:2]]
+    readme = (ROOT / "README.md").read_text("utf-8")
+    lines = (re.search(rf"^script/{name}\b.*", readme, re.M)[0] for name in ("run", "test"))
+    return [shlex.split(line, comments=True) for line in lines]
 
 
 class Stranger:
@@ -98,7 +99,7 @@ def downloads(wake_model):
 
 
 async def check_serves(stranger, command, cwd, downloads):
-    """First with the keyword model's download refused, then with it working."""
+    """It wakes and transcribes with the keyword model's download refused, and with it working."""
     for download in ("refusing", "working"):
         env = stranger.env | {
             "EVEFLOW_URI": "tcp://127.0.0.1:0",
@@ -109,42 +110,55 @@ async def check_serves(stranger, command, cwd, downloads):
             async with connect(uri) as client:
                 text = await client.transcribe(speak("Turn on the kitchen light."))
                 assert words(text) == "turn on the kitchen light"
-                if download == "working":
-                    phrase = (await client.describe()).wake[0].models[0]
-                    said = pad(speak(f"{phrase.phrase}."), 1, 1)
-                    assert await client.detect(said) == [phrase.name]
+                phrase = (await client.describe()).wake[0].models[0]
+                said = pad(speak(f"{phrase.phrase.capitalize()}."), 1, 1)
+                assert await client.detect(said) == [phrase.name]
 
-            token = run(command[0], "token", cwd=cwd, env=env).strip()
-            async with control(uri, token) as client:
-                problem = client.status["wake"]["problem"]
-            assert problem is None if download == "working" else "--wake-model" in problem
+            async with control(uri, run(command[0], "token", cwd=cwd, env=env).strip()) as client:
+                assert client.status["asr"]["available"]
             server.process.terminate()
             assert server.process.wait(60) == 0
+            assert ("--wake-model" in server.log) == (download == "refusing")
             assert "Traceback" not in server.log
 
 
-@pytest.mark.parametrize(
-    ("stranger", "builds_model"), [("3.11", False), ("3.14", True)], indirect=["stranger"]
-)
-async def test_the_readmes_first_command_serves(stranger, builds_model, downloads):
-    if not builds_model:
-        stranger.reuse_speech_model(DATA_DIR)
+def check_tests_pass(stranger, command, downloads):
+    """All of them with the download refused, then those that skipped with it working."""
+
+    def run_tests(download, *chosen):
+        env = stranger.env | {
+            "EVEFLOW_WAKE_MODEL_URL": downloads[download],
+            "PYTEST_ADDOPTS": "--color=no --no-fold-skipped",
+            "COLUMNS": "1000",
+        }
+        output = run(*command, *chosen, cwd=stranger.clone, env=env)
+        passes = re.findall(r"^=.* \d+ passed", output, re.M)
+        return len(passes), re.findall(r"^SKIPPED ([^\s\[]+)(.*)", output, re.M)
+
+    suites_passed, skipped = run_tests("refusing")
+    assert suites_passed == 2
+    assert all("keyword model" in reason for _, reason in skipped), skipped
+    for suite in ("tests/", "tests_ha/"):
+        if tests := dict.fromkeys(test for test, _ in skipped if test.startswith(suite)):
+            assert run_tests("working", *tests) == (1, [])
+
+
+@pytest.mark.parametrize("stranger", ["3.11"], indirect=True)
+async def test_the_readmes_first_command_builds_the_model_and_serves(stranger, downloads):
     await check_serves(stranger, readme_commands()[0], stranger.clone, downloads)
-    assert run("git", "status", "--porcelain", cwd=stranger.clone) == ""
+    data = stranger.home / DATA_DIR
+    assert sum(path.stat().st_size for path in data.rglob("*")) < 0.8e9
 
 
-@pytest.mark.parametrize(
-    ("stranger", "download"), [("3.11", "refusing"), ("3.14", "working")], indirect=["stranger"]
-)
-def test_the_readmes_test_command_passes(stranger, download, downloads):
+@pytest.mark.parametrize("stranger", ["3.14"], indirect=True)
+async def test_both_of_the_readmes_commands_work(stranger, downloads):
+    serve, test = readme_commands()
+    stranger.reuse_speech_model(DATA_DIR)
+    await check_serves(stranger, serve, stranger.clone, downloads)
     stranger.reuse_speech_model(TEST_CACHE)
-    env = stranger.env | {"EVEFLOW_WAKE_MODEL_URL": downloads[download]}
-    output = run(*readme_commands()[1], cwd=stranger.clone, env=env)
-
-    assert len(re.findall(r"^=.* \d+ passed", output, re.M)) == 2
-    for skipped in re.findall(r"^SKIPPED.*", output, re.M):
-        assert download == "refusing"
-        assert "keyword model" in skipped
+    check_tests_pass(stranger, test, downloads)
+    assert run(".venv/bin/python", "--version", cwd=stranger.clone).startswith("Python 3.14")
+    assert run("git", "status", "--porcelain", cwd=stranger.clone) == ""
 
 
 @pytest.mark.parametrize("stranger", ["3.14"], indirect=True)
