@@ -16,6 +16,13 @@ def hardware() -> str:
     return f"{cores} cores of {name[1] if name else platform.machine()} ({', '.join(features)})"
 
 
+def stock_exports() -> Path:
+    """The int8 exports that the peers run, in the folders `onnx-asr` and `sherpa`."""
+    if not (folder := os.environ.get("EVEFLOW_STOCK_EXPORTS")):
+        raise SystemExit("Set EVEFLOW_STOCK_EXPORTS; see docs/benchmarks.md")
+    return Path(folder)
+
+
 def rate_interval(counts, totals=None) -> tuple[float, float, float]:
     """sum(counts) / sum(totals), and its 95% interval from resampling the clips."""
     counts = np.asarray(counts, float)

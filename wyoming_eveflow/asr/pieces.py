@@ -14,7 +14,7 @@ def read_pieces(path: Path) -> tuple[str, ...]:
     reader = {".json": _from_tokenizers, ".model": _from_sentencepiece}.get(path.suffix, _from_text)
     try:
         pieces = tuple(piece for piece in reader(path) if piece not in _BLANKS)
-    except (OSError, ValueError, LookupError, RuntimeError) as error:
+    except (OSError, ValueError, LookupError, RuntimeError, TypeError) as error:
         raise ModelError(f"Can't read the vocabulary {path}: {error}") from error
     if not pieces:
         raise ModelError(f"The vocabulary {path} is empty")

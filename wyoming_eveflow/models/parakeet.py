@@ -5,6 +5,7 @@ Work in progress lies beside it in `partial`, and is renamed only when whole and
 """
 
 import hashlib
+import json
 import logging
 import os
 import re
@@ -68,7 +69,8 @@ def load_parakeet(
 def _source(name: str) -> Source:
     if name == DEFAULT_MODEL:
         return Hub(name, DEFAULT_REVISION, _DEFAULT_FILES)
-    if (folder := Path(name).expanduser()).is_dir():
+    folder = Path(name).expanduser()
+    if name and folder.is_dir():
         return Folder(folder.resolve())
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or folder.parent.is_dir():
         raise ModelError(f"The speech model {name!r} is neither a folder nor a hub id (owner/name)")
@@ -149,11 +151,15 @@ def _build(source: Source, layout: Layout, download: Path, folder: Path, runtime
     built_size = int(size * _BUILT_SHARE)
     require_memory(built_size)
     require_disk(folder, built_size + (0 if source.local(weights) else size))
-    files = {role: source.fetch(path, download) for role, path in layout.files.items()}
+    config = source.fetch(layout.files["config"], download)
+    if "decoder_hidden_size" not in json.loads(config.read_bytes()):
+        raise ModelError(f"{source.name} isn't a Parakeet TDT model, going by its config.json")
+    pieces = read_pieces(source.fetch(layout.files["pieces"], download))
+    checkpoint = source.fetch(weights, download)
 
     _LOGGER.info("Building the speech model. This happens once, and may take a few minutes")
-    build_graphs(files["weights"], files["config"], folder)
-    lines = (f"{piece} {token}\n" for token, piece in enumerate(read_pieces(files["pieces"])))
+    build_graphs(checkpoint, config, folder)
+    lines = (f"{piece} {token}\n" for token, piece in enumerate(pieces))
     (folder / PIECES_FILE).write_text("".join(lines), "utf-8")
     model = BuiltModel(source.name, folder, runtime)
     verify(model, check_words=source.name == DEFAULT_MODEL)

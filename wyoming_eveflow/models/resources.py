@@ -14,7 +14,8 @@ _WORKING_MEMORY = 150_000_000
 def require_memory(model_bytes: int) -> None:
     available = psutil.virtual_memory().available
     if _CONTAINER_LIMIT.exists() and (limit := _CONTAINER_LIMIT.read_text().strip()).isdigit():
-        available = min(available, int(limit) - psutil.Process().memory_info().rss)
+        unused = max(0, int(limit) - psutil.Process().memory_info().rss)
+        available = min(available, unused)
     if available < (needed := model_bytes + _WORKING_MEMORY):
         raise ModelError(
             f"Too little memory for speech to text: it needs {needed / 1e9:.1f} GB, and "
