@@ -15,24 +15,27 @@ from pathlib import Path
 import numpy as np
 from wyoming.asr import Transcribe
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
+from wyoming.error import Error
 from wyoming.event import async_read_event, async_write_event
 from wyoming.info import Describe, Info
 from wyoming.ping import Ping
 from wyoming.user_event import UserEvent
 from wyoming.wake import Detect
 
+from tests.support import pad, speak
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.identity import load_identity
 
 COMMAND = [sys.executable, "-m", "wyoming_eveflow"]
 START_SECONDS = 1800  # the first start may download and build Parakeet
 ANSWER_SECONDS = 180
+NO_DOWNLOAD = {"EVEFLOW_WAKE_MODEL_URL": "http://127.0.0.1:1/none"}
 
 
 def environment(**variables):
     """None of the developer's own options, and no way to download the keyword model."""
     clean = {name: value for name, value in os.environ.items() if not name.startswith("EVEFLOW_")}
-    return {**clean, "EVEFLOW_WAKE_MODEL_URL": "http://127.0.0.1:1/none", **variables}
+    return {**clean, **NO_DOWNLOAD, **variables}
 
 
 def run_command(*arguments, **variables):
@@ -97,6 +100,13 @@ def serve(data_dir, *arguments, wait=True, **variables):
             process.kill()
 
 
+async def until(condition):
+    deadline = time.monotonic() + ANSWER_SECONDS
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        await asyncio.sleep(0.002)
+
+
 def pcm(samples):
     return np.clip(np.round(samples * 32768), -32768, 32767).astype("<i2").tobytes()
 
@@ -123,6 +133,14 @@ class Client:
                 await asyncio.sleep(started + (start + chunk) / SAMPLE_RATE - time.monotonic())
             await self.send(AudioChunk(SAMPLE_RATE, 2, 1, pcm(samples[start : start + chunk])))
 
+    async def send_in_step(self, samples, step=1600):
+        """Like live audio, since the server gets to catch up all the time, but with no waiting."""
+        events = []
+        for start in range(0, len(samples), step):
+            await self.send_audio(samples[start : start + step], chunk=160)
+            events += await self.sync()
+        return events
+
     async def receive(self):
         """None when the server has closed the connection."""
         event = await asyncio.wait_for(async_read_event(self.reader), ANSWER_SECONDS)
@@ -131,6 +149,11 @@ class Client:
         elif event and event.data.get("name") == "eveflow.wake":
             self.wakes.append(event.data["data"])
         return event
+
+    async def error(self):
+        event = await self.receive()
+        assert event.type == "error", event
+        return Error.from_event(event)
 
     async def sync(self):
         """Everything that the server has to say about what was sent so far."""
@@ -145,12 +168,18 @@ class Client:
         return Info.from_event(await self.receive())
 
     async def transcribe(self, samples, live=False, chunk=None, **request):
-        await self.send(Transcribe(**request), AudioStart(SAMPLE_RATE, 2, 1))
+        await self.start_transcribing(**request)
         await self.send_audio(samples, live, chunk)
         return await self.transcript()
 
+    async def start_transcribing(self, **request):
+        await self.send(Transcribe(**request), AudioStart(SAMPLE_RATE, 2, 1))
+
     async def transcript(self):
         await self.send(AudioStop())
+        return await self.text()
+
+    async def text(self):
         event = await self.receive()
         assert event.type == "transcript", event
         return event.data["text"]
@@ -186,6 +215,11 @@ class Client:
     async def wait_for_status(self, condition):
         while not condition(self.status):
             assert await self.receive()
+
+
+def wake_phrase(text):
+    """Someone saying it, with quiet around it."""
+    return pad(speak(f"{text.capitalize()}."), 0.6, 1)
 
 
 def detected(events):

@@ -93,7 +93,7 @@ def _option_parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _parser() -> argparse.ArgumentParser:
+def argument_parser() -> argparse.ArgumentParser:
     def sharing_options(add_parser: Any, *name: str, **texts: str) -> argparse.ArgumentParser:
         parser: argparse.ArgumentParser = add_parser(
             *name, parents=[_option_parser()], epilog=_ENVIRONMENT_HELP, allow_abbrev=False, **texts
@@ -169,7 +169,7 @@ def _run(arguments: argparse.Namespace, options: Options) -> int:
 def main(argv: Sequence[str] | None = None) -> int:
     # numpy's matrices here are tiny, and its idle threads would spin against onnxruntime's.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    arguments = _parser().parse_args(argv)
+    arguments = argument_parser().parse_args(argv)
     try:
         options = read_options(arguments)
         time = "" if arguments.command else "%(asctime)s "

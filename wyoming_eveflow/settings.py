@@ -37,7 +37,7 @@ def validate(schema: vol.Schema, value: object, what: str, code: str) -> Any:
         raise EveflowError(f"Invalid {what}: {error!s:.200}", code) from error
 
 
-LANGUAGE = vol.Maybe(vol.All(str, vol.Match(r"[\w-]{0,35}\Z", msg="not a language tag")))
+LANGUAGE = vol.Any(vol.All(str, vol.Match(r"[\w-]{0,35}\Z", msg="not a language tag")), None)
 
 # Only shapes are checked here. A text that can't be used is refused later, on its own.
 PHRASE_FIELDS = {

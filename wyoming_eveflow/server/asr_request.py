@@ -7,18 +7,17 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import voluptuous as vol
 from wyoming.asr import Transcript
 from wyoming.event import Event
 
 from ..asr.hotwords import MAX_HOTWORDS
 from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError, ModelError
-from ..settings import LANGUAGE, at_most
+from ..settings import LANGUAGE
 from .asr_queue import Job, Priority
 from .connection import Connection
 from .intake import AudioIntake
-from .request import Request, read_fields, request_schema
+from .request import Request, optional_texts, read_fields, request_schema
 from .services import Services
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 
 _LOGGER = logging.getLogger(__name__)
 
-_NAMES = vol.Maybe(vol.All(list, at_most(MAX_HOTWORDS, "hotwords"), [str]))
+_NAMES = optional_texts(MAX_HOTWORDS, "hotwords")
 _TRANSCRIBE = request_schema(
     {"language": LANGUAGE, "transcript_names": _NAMES, "transcript_terms": _NAMES}
 )

@@ -6,7 +6,7 @@ import voluptuous as vol
 from wyoming.event import Event
 
 from ..errors import EveflowError
-from ..settings import validate
+from ..settings import at_most, validate
 from .connection import Connection
 from .framing import ProtocolError
 from .services import Services
@@ -55,6 +55,11 @@ def _echoable(value: object, depth: int = 0) -> object:
         for item in value.values() if isinstance(value, dict) else value:
             _echoable(item, depth + 1)
     return value
+
+
+def optional_texts(limit: int, things: str) -> vol.Any:
+    # Not vol.Maybe, whose message would hide the limit.
+    return vol.Any(vol.All(list, at_most(limit, things), [str]), None)
 
 
 def request_schema(fields: dict[str, Any]) -> vol.Schema:

@@ -7,25 +7,23 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-import voluptuous as vol
 from wyoming.event import Event
 from wyoming.wake import Detection, NotDetected
 
 from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError, ModelError
-from ..settings import at_most
 from ..wake.engine import Check, Finding, WakeEvent
 from ..wake.stream import WakeStream
 from .asr_queue import Priority
 from .connection import Connection
 from .handover import Tail
 from .intake import AudioIntake
-from .request import Request, read_fields, request_schema
+from .request import Request, optional_texts, read_fields, request_schema
 from .services import Services
 
 _LOGGER = logging.getLogger(__name__)
 
-_DETECT = request_schema({"names": vol.Maybe(vol.All(list, at_most(1000, "names"), [str]))})
+_DETECT = request_schema({"names": optional_texts(1000, "names")})
 
 _LONGEST_NAP_SECONDS = 0.2
 # A live stream's check is shed if Parakeet hasn't started on it by then.

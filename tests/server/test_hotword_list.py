@@ -1,0 +1,73 @@
+import unicodedata
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support import speak
+from wyoming_eveflow.errors import EveflowError
+from wyoming_eveflow.server.hotword_list import HotwordFile, HotwordList
+from wyoming_eveflow.settings import HotwordSettings
+
+
+@pytest.fixture
+def file(tmp_path):
+    path = tmp_path / "hotwords.txt"
+    path.write_text("LAMP 2\n")
+    return path
+
+
+@pytest.fixture
+async def server(start, file):
+    return await start(only="asr", hotwords=file)
+
+
+async def transcript(server):
+    return await (await server.connect()).transcribe(speak("Turn on lamp two."))
+
+
+async def test_an_edit_applies_to_the_next_command(server, file):
+    assert "LAMP 2" in await transcript(server)
+    saved = file.with_suffix(".tmp")  # as editors save: beside it, then renamed
+    saved.write_text(unicodedata.normalize("NFD", "\ufeff Lámp 2 \r\n\r\nLámp 2\r\n"), "utf-8")
+    saved.replace(file)
+    assert "Lámp 2" in await transcript(server)
+
+
+async def test_a_spoiled_or_missing_file_keeps_its_last_contents(server, file, caplog):
+    client = await server.connect()
+    file.write_text("Küche\n", "utf-16")
+    await client.describe()
+    assert "LAMP 2" in await transcript(server)
+    assert caplog.text.count("isn't UTF-8") == 1
+    file.unlink()
+    await client.describe()
+    await client.sync()
+    assert server.services.engines.hotwords.compiled.active == 1
+
+    file.write_text("Fan\nHeater\n")
+    watcher = await server.control()
+    await client.describe()
+    await watcher.wait_for_status(lambda status: status["asr"]["hotwords"] == 2)
+
+
+async def test_home_assistants_spelling_wins_over_the_files(server):
+    await (await server.control()).configure(hotwords=["lAmP 2"], language="ja")
+    assert "lAmP 2" in await transcript(server)
+
+
+PIECES = ["\n", "\r\n", "|", " sounds like: ", " weight: ", "2", "-", "Lamp", "\ufeff", "#", ","]
+TEXT = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=12).map("".join)
+
+
+@given(content=TEXT.map(str.encode) | st.binary(max_size=20))
+def test_any_file_compiles_or_is_refused_by_name(recognizer, tmp_path_factory, content):
+    path = tmp_path_factory.getbasetemp() / "fuzzed-hotwords.txt"
+    path.write_bytes(content)
+    try:
+        file = HotwordFile.read(path)
+    except EveflowError as error:
+        assert str(path) in str(error)  # noqa: PT017 (either outcome is right)
+    else:
+        compiled = HotwordList.compile(recognizer.decoder, file, HotwordSettings((), 1, "en"))
+        assert compiled.compiled.active + len(compiled.refused) <= len(file.hotwords)
