@@ -93,6 +93,7 @@ class Server:
             if self._has_models:
                 (self.data_dir / "models").symlink_to(models_folder())
         options = ["--uri", f"tcp://{self.host}:{self.port}", "--data-dir", self.data_dir]
+        options += ["--threads", "1"]
         with self._log.open("w") as log:
             self._process = subprocess.Popen(
                 [SERVER_PYTHON, "-m", "wyoming_eveflow", *options, *self.arguments],

@@ -245,10 +245,11 @@ class EveflowConfigFlow(ConfigFlow, domain=DOMAIN):
             return "no_pipeline"
         if wyoming is None or wyoming.state is not ConfigEntryState.LOADED:
             raise PipelineError("wyoming_unavailable")
-        pipeline = await async_set_up_pipeline(self.hass, wyoming)
+        pipeline = await async_set_up_pipeline(self.hass, self._data)
+        wakes = self._data[CONF_WAKE]
         if pipeline.tts_engine is None:
-            return "pipeline_without_voice"
-        return "pipeline" if self._data[CONF_WAKE] else "pipeline_without_wake"
+            return "pipeline_without_voice" if wakes else "pipeline_without_voice_or_wake"
+        return "pipeline" if wakes else "pipeline_without_wake"
 
     @callback
     def _async_create(self, outcome: str) -> ConfigFlowResult:

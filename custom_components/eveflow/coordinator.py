@@ -22,7 +22,7 @@ from .hotwords import HotwordSettings, HotwordStore
 from .names import async_get_names, async_track_names
 from .phrase import Phrase, phrases_of
 from .protocol import MAX_HOTWORDS, MAX_TEXT_LENGTH, Json, PhraseReport, Status, Wake
-from .wyoming_entry import async_retry_wyoming
+from .wyoming_entry import async_refresh_wyoming
 
 type EveflowConfigEntry = ConfigEntry[EveflowCoordinator]
 
@@ -179,7 +179,7 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
             sw_version=client.status.server_version,
         )
         self.device_id = device.id
-        entry.async_create_task(self.hass, async_retry_wyoming(self.hass, entry.data))
+        entry.async_create_task(self.hass, async_refresh_wyoming(self.hass, entry.data))
 
     async def _async_stay_connected(self) -> None:
         while True:

@@ -31,6 +31,10 @@ class EveflowEntity(CoordinatorEntity[EveflowCoordinator]):
         self._attr_unique_id = f"{owner_id}_{description.key}"
         self._attr_device_info = DeviceInfo(identifiers={(DOMAIN, owner_id)})
 
+    @override
+    async def async_update(self) -> None:
+        """The server pushes every change, so there is nothing to ask it."""
+
 
 class ServerEntity(EveflowEntity):
     """An entity of the server's device. `half` is the half of the server that it needs."""

@@ -5,18 +5,17 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from homeassistant.components import assist_pipeline
-from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.collection import CollectionChange
 
-from .const import DOMAIN
+from .const import CONF_WAKE, DOMAIN, NAME
 from .coordinator import EveflowConfigEntry
 from .messages import async_explain, escape_markdown
 from .phrase import phrases_of
 from .pipeline import async_pipeline_store
 from .protocol import MAX_HOTWORDS, AsrStatus, WakeStatus
-from .wyoming_entry import WYOMING, async_engine, async_entry_at
+from .wyoming_entry import async_engine
 
 MAX_LISTED: Final = 10
 
@@ -58,8 +57,7 @@ class IssueReporter:
         self._show(())
 
     async def _async_pipelines_changed(self, _: Iterable[CollectionChange]) -> None:
-        if wyoming := await async_entry_at(self._hass, WYOMING, self._entry.data):
-            self._wake_entity = async_engine(self._hass, wyoming, Platform.WAKE_WORD)
+        self._wake_entity = await async_engine(self._hass, self._entry.data, CONF_WAKE)
         self._update()
 
     @callback
@@ -111,13 +109,31 @@ class IssueReporter:
                 )
 
     def _pipeline_issues(self, wake: WakeStatus) -> Iterator[Issue]:
+        pipelines = [
+            pipeline
+            for pipeline in assist_pipeline.async_get_pipelines(self._hass)
+            if self._wake_entity and pipeline.wake_word_entity == self._wake_entity
+        ]
+        phrases = phrases_of(self._entry).values()
         # A phrase that is switched off isn't missing: automations do that on purpose.
-        known = {None, *wake.phrases, *(p.name for p in phrases_of(self._entry).values())}
-        for pipeline in assist_pipeline.async_get_pipelines(self._hass):
-            ours = self._wake_entity and pipeline.wake_word_entity == self._wake_entity
-            if ours and pipeline.wake_word_id not in known:
-                texts = {"pipeline": pipeline.name, "phrase": str(pipeline.wake_word_id)}
-                yield Issue("phrase_missing", texts, pipeline.id, pipeline_id=pipeline.id)
+        known = {None, *wake.phrases, *(phrase.name for phrase in phrases)}
+        broken = [pipeline for pipeline in pipelines if pipeline.wake_word_id not in known]
+        for pipeline in broken:
+            texts = {"pipeline": pipeline.name, "phrase": str(pipeline.wake_word_id)}
+            yield Issue("phrase_missing", texts, pipeline.id, pipeline_id=pipeline.id)
+
+        # Home Assistant's editor can't save "any phrase": it puts in the first one unasked.
+        accepted = {pipeline.wake_word_id for pipeline in pipelines}
+        unused = [p.text for p in phrases if p.enabled and p.name not in accepted]
+        if pipelines and unused and None not in accepted and not broken:
+            pipeline = min(pipelines, key=lambda pipeline: pipeline.name != NAME)
+            yield Issue(
+                "phrases_unused",
+                {"pipeline": pipeline.name},
+                severity=ir.IssueSeverity.WARNING,
+                markdown={"phrases": _bullets([f"**{escape_markdown(text)}**" for text in unused])},
+                pipeline_id=pipeline.id,
+            )
 
     def _asr_issues(self, asr: AsrStatus) -> Iterator[Issue]:
         warning = ir.IssueSeverity.WARNING
@@ -128,18 +144,17 @@ class IssueReporter:
             yield Issue("too_many_hotwords", texts, severity=warning)
         if asr.refused:
             lines = [
-                f"- **{escape_markdown(word.text)}**: "
+                f"**{escape_markdown(word.text)}**: "
                 + escape_markdown(async_explain(self._hass, word.code, word.reason))
-                for word in asr.refused[:MAX_LISTED]
+                for word in asr.refused
             ]
-            if len(asr.refused) > MAX_LISTED:
-                lines.append("- …")
-            yield Issue(
-                "hotwords_refused",
-                {},
-                severity=warning,
-                markdown={"hotwords": "\n".join(lines)},
-            )
+            markdown = {"hotwords": _bullets(lines)}
+            yield Issue("hotwords_refused", {}, severity=warning, markdown=markdown)
+
+
+def _bullets(lines: list[str]) -> str:
+    shown = lines if len(lines) <= MAX_LISTED else [*lines[:MAX_LISTED], "…"]
+    return "\n".join(f"- {line}" for line in shown)
 
 
 def _severity(half: WakeStatus | AsrStatus) -> ir.IssueSeverity:

@@ -8,13 +8,11 @@ from homeassistant.components.assist_pipeline.pipeline import (
     KEY_ASSIST_PIPELINE,
     PipelineStorageCollection,
 )
-from homeassistant.config_entries import ConfigEntry
-from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.util import language as language_util
 
-from .const import NAME
-from .wyoming_entry import async_engine
+from .const import CONF_ASR, CONF_WAKE, NAME
+from .wyoming_entry import Server, async_engine
 
 
 class PipelineError(Exception):
@@ -32,7 +30,7 @@ def async_our_pipeline(hass: HomeAssistant) -> Pipeline | None:
     return next((p for p in assist_pipeline.async_get_pipelines(hass) if p.name == NAME), None)
 
 
-async def async_set_up_pipeline(hass: HomeAssistant, wyoming: ConfigEntry) -> Pipeline:
+async def async_set_up_pipeline(hass: HomeAssistant, server: Server) -> Pipeline:
     """Copy the preferred pipeline, with this server's engines.
 
     If we made one before, it gets the engines instead: so a wake server and a
@@ -42,9 +40,9 @@ async def async_set_up_pipeline(hass: HomeAssistant, wyoming: ConfigEntry) -> Pi
     template = existing or assist_pipeline.async_get_pipeline(hass)
     settings: dict[str, Any] = template.to_json() | {"name": NAME}
     del settings["id"]
-    if engine := async_engine(hass, wyoming, Platform.STT):
+    if engine := await async_engine(hass, server, CONF_ASR):
         settings |= {"stt_engine": engine, "stt_language": _stt_language(hass, engine, template)}
-    if engine := async_engine(hass, wyoming, Platform.WAKE_WORD):
+    if engine := await async_engine(hass, server, CONF_WAKE):
         # With no id, a pipeline accepts every phrase.
         settings |= {"wake_word_entity": engine, "wake_word_id": None}
     store = async_pipeline_store(hass)

@@ -1,6 +1,6 @@
 """What the server reports over the control protocol, and the limits that it sets."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Final, Self
 
 VERSION: Final = 1
@@ -96,7 +96,8 @@ class Wake:
     score: float
     threshold: float
     detected: bool
+    heard: str
 
     @classmethod
     def from_json(cls, data: Json) -> Self:
-        return cls(data["name"], data["phrase"], data["score"], data["threshold"], data["detected"])
+        return cls(**{field.name: data[field.name] for field in fields(cls)})

@@ -1,4 +1,4 @@
-"""The fix for a pipeline that names a missing phrase."""
+"""The fix for a pipeline that names a missing phrase, or shuts the other phrases out."""
 
 from contextlib import suppress
 from typing import Any

@@ -107,12 +107,16 @@ class StatusSensor(ServerEntity, SensorEntity):
 class NearMissSensor(WakeListenerEntity, SensorEntity):
     """The phrase that last came close without waking."""
 
+    # It is talk in the home, and not meant for Assist.
+    _unrecorded_attributes = frozenset({"heard"})
+
     @callback
     @override
     def _on_wake(self, wake: Wake) -> None:
         if not wake.detected:
             self._attr_native_value = wake.phrase[:MAX_LENGTH_STATE_STATE]
             self._attr_extra_state_attributes = {
+                "heard": wake.heard,
                 "score": round(wake.score, 2),
                 "threshold": round(wake.threshold, 2),
                 "time": dt_util.utcnow().isoformat(),

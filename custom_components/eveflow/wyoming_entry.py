@@ -11,12 +11,18 @@ from homeassistant.const import CONF_HOST, CONF_PORT, Platform
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.data_entry_flow import FlowResultType
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.entity_platform import async_get_platforms
 from homeassistant.helpers.service_info.hassio import HassioServiceInfo
 from homeassistant.helpers.service_info.zeroconf import ZeroconfServiceInfo
 
+from .const import CONF_ASR, CONF_WAKE
+
 WYOMING: Final = "wyoming"
+_PLATFORMS: Final = {CONF_WAKE: Platform.WAKE_WORD, CONF_ASR: Platform.STT}
 
 type Address = Mapping[str, Any]
+# An address, with the halves that the server has.
+type Server = Mapping[str, Any]
 
 
 def address_of(data: Address) -> dict[str, Any]:
@@ -54,20 +60,20 @@ async def async_entry_at(hass: HomeAssistant, domain: str, address: Address) -> 
     return None
 
 
-async def async_ensure_wyoming(hass: HomeAssistant, address: Address) -> ConfigEntry | None:
+async def async_ensure_wyoming(hass: HomeAssistant, server: Server) -> ConfigEntry | None:
     """The Wyoming entry, set up now if there is none. None if it can't reach the server."""
-    if entry := await async_entry_at(hass, WYOMING, address):
-        if entry.state is ConfigEntryState.SETUP_RETRY:
+    if entry := await async_entry_at(hass, WYOMING, server):
+        if _is_behind(hass, entry, server):
             await hass.config_entries.async_reload(entry.entry_id)
         return entry
     flows = hass.config_entries.flow
     result = await flows.async_init(
-        WYOMING, context={"source": SOURCE_USER}, data=address_of(address)
+        WYOMING, context={"source": SOURCE_USER}, data=address_of(server)
     )
     if result["type"] is FlowResultType.FORM:
         flows.async_abort(result["flow_id"])
         return None
-    _async_dismiss_discoveries(hass, address)
+    _async_dismiss_discoveries(hass, server)
     return result.get("result")
 
 
@@ -89,17 +95,28 @@ async def async_move_wyoming(hass: HomeAssistant, old: Address, new: Address) ->
     if entry and not await async_entry_at(hass, WYOMING, new):
         # A loaded entry reloads by itself.
         hass.config_entries.async_update_entry(entry, data={**entry.data, **address_of(new)})
+        _async_dismiss_discoveries(hass, new)
 
 
-async def async_retry_wyoming(hass: HomeAssistant, address: Address) -> None:
-    """Spare the Wyoming entry the rest of its wait, now that the server is known to be up."""
-    entry = await async_entry_at(hass, WYOMING, address)
-    if entry and entry.state is ConfigEntryState.SETUP_RETRY:
+async def async_refresh_wyoming(hass: HomeAssistant, server: Server) -> None:
+    """Bring the Wyoming entry up to date, now that the server is known to be up."""
+    entry = await async_entry_at(hass, WYOMING, server)
+    if entry and _is_behind(hass, entry, server):
         hass.config_entries.async_schedule_reload(entry.entry_id)
 
 
-@callback
-def async_engine(hass: HomeAssistant, entry: ConfigEntry, platform: Platform) -> str | None:
-    """The Wyoming entry's speech-to-text or wake word entity."""
+def _is_behind(hass: HomeAssistant, entry: ConfigEntry, server: Server) -> bool:
+    """Whether it still waits to retry, or has other engines: it looks for those only at set-up."""
+    if entry.state is not ConfigEntryState.LOADED:
+        return entry.state is ConfigEntryState.SETUP_RETRY
+    platforms = async_get_platforms(hass, WYOMING)
+    loaded = {p.domain for p in platforms if p.config_entry is entry and p.entities}
+    return loaded != {platform for half, platform in _PLATFORMS.items() if server[half]}
+
+
+async def async_engine(hass: HomeAssistant, server: Server, half: str) -> str | None:
+    """The Wyoming entity for one half of the server, if it has that half."""
+    if not server[half] or (entry := await async_entry_at(hass, WYOMING, server)) is None:
+        return None
     entities = er.async_entries_for_config_entry(er.async_get(hass), entry.entry_id)
-    return next((entity.entity_id for entity in entities if entity.domain == platform), None)
+    return next((e.entity_id for e in entities if e.domain == _PLATFORMS[half]), None)

@@ -70,7 +70,8 @@ async def test_settings_outlast_a_reload(hass, server, entry):
 
     assert server.layer["hotwords"] == [{"text": "Zigbee", "notes": "weight: 2"}]
     assert server.layer["hotword_strength"] == 1.5
-    assert (state(hass, "number.eveflow_hotword_strength"), state(hass, USE_NAMES)) == ("1.5", "off")
+    assert state(hass, "number.eveflow_hotword_strength") == "1.5"
+    assert state(hass, USE_NAMES) == "off"
 
 
 async def test_only_what_assist_knows_is_sent(hass, server):

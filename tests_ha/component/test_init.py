@@ -24,8 +24,23 @@ from .common import (
     wake_stream,
 )
 
-WAKE_KEYS = {"wake", "streams", "near_miss", "phrase", "sensitivity", "enabled", "quality", "engine"}
-ASR_KEYS = {"hotwords", "hotword_strength", "exposed_names", "active_hotwords", "transcription_time"}
+WAKE_KEYS = {
+    "wake",
+    "streams",
+    "near_miss",
+    "phrase",
+    "sensitivity",
+    "enabled",
+    "quality",
+    "engine",
+}
+ASR_KEYS = {
+    "hotwords",
+    "hotword_strength",
+    "exposed_names",
+    "active_hotwords",
+    "transcription_time",
+}
 
 
 def entities(hass, entry):
@@ -40,6 +55,14 @@ async def test_every_entity_is_there_and_none_is_exposed_by_its_kind(hass, entry
     assert keys(hass, entry) == WAKE_KEYS | ASR_KEYS
     uncategorised = [e.entity_id for e in entities(hass, entry) if e.entity_category is None]
     assert uncategorised == ["event.eveflow_wake_phrase_heard"]
+
+
+async def test_asking_for_an_update_does_no_harm(hass, entry):
+    await hass.services.async_call(
+        "homeassistant", "update_entity", {"entity_id": PHRASE}, blocking=True
+    )
+    await call(hass, "set_value", PHRASE, value="hey jarvis")
+    assert (state(hass, PHRASE), entry.runtime_data.last_update_success) == ("hey jarvis", True)
 
 
 async def test_it_goes_unavailable_and_catches_up(hass, wake_server, wake_entry):

@@ -35,6 +35,20 @@ async def test_a_pipeline_that_names_a_missing_phrase_can_be_fixed(hass, entry):
     assert "phrase_missing" not in issues(hass)
 
 
+async def test_a_phrase_that_no_pipeline_accepts(hass, entry):
+    await assist_pipeline.async_update_pipeline(hass, our_pipeline(hass), wake_word_id="hey_eve")
+    await add_phrase(hass, entry, "hey jarvis")
+    assert issues(hass)["phrases_unused"].translation_placeholders["phrases"] == "- **hey jarvis**"
+
+    await assist_pipeline.async_update_pipeline(
+        hass,
+        assist_pipeline.async_get_pipeline(hass),
+        wake_word_entity="wake_word.eveflow",
+        wake_word_id="hey_jarvis",
+    )
+    assert "phrases_unused" not in issues(hass)
+
+
 async def test_only_pipelines_on_our_engine_count(hass, entry):
     await assist_pipeline.async_update_pipeline(hass, our_pipeline(hass), wake_word_id="ok_nabu")
     assert "phrase_missing" in issues(hass)

@@ -1,0 +1,77 @@
+"""One home for all tests, since it is slow to start. Its owner adds Eveflow in the browser."""
+
+import asyncio
+import re
+
+import pytest
+
+from tests_ha.support import Server, keyword_model
+
+from .browser import fill, press, screenshot, see, signed_in_page, visit
+from .home import running_home
+from .voice import voice_of
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    arguments = ("--wake-model", folder) if (folder := keyword_model()) else ()
+    folder = tmp_path_factory.mktemp("server")
+    with Server(folder, "--debug", *arguments, host="0.0.0.0") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+async def new_home(tmp_path_factory):
+    async with running_home(tmp_path_factory.mktemp("home")) as home, voice_of(home):
+        yield home
+
+
+@pytest.fixture(scope="session")
+async def tab(new_home):
+    async with signed_in_page(new_home) as page:
+        yield page
+
+
+@pytest.fixture
+async def page(tab, request):
+    failures = request.session.testsfailed
+    yield tab
+    if request.session.testsfailed > failures:
+        await screenshot(tab, f"failed-{request.node.name}")
+        await tab.goto("about:blank")  # An open dialog would fail the next test too.
+
+
+@pytest.fixture(scope="session")
+async def set_up_home(server, new_home, tab):
+    page = tab
+    await visit(page, "/config/integrations/dashboard")
+    discovered = page.locator("ha-config-flow-card").filter(has_text="Eveflow (")
+    await discovered.get_by_role("button", name="Add").click()
+
+    await fill(page, "token", "wrong")
+    await press(page, "Submit")
+    await see(page, "doesn't accept the token")
+    await screenshot(page, "set-up-token")
+    assert server.layer == {}
+
+    await fill(page, "token", await asyncio.to_thread(server.print_token))
+    await press(page, "Submit")
+    await see(page, "Add a voice assistant?")
+    await press(page, "Submit")
+    await see(page, "is ready")
+    await screenshot(page, "set-up-done")
+    await press(page, "Skip and finish")
+    await see(page, "Add wake phrase")
+    return new_home
+
+
+@pytest.fixture
+async def home(set_up_home, server):
+    """Every test also shows that neither side's log has a traceback or the token."""
+    home = set_up_home
+    starts = len(home.log), len(server.log)
+    yield home
+    logs = home.log[starts[0] :], server.log[starts[1] :]
+    print(*logs, sep="\n")
+    assert not re.search(r"Traceback|custom_components/eveflow", logs[0] + logs[1])
+    assert server.token not in home.log + server.log

@@ -1,0 +1,152 @@
+"""What the owner sees and does in the browser. Set-up itself is in conftest.py."""
+
+import asyncio
+
+from playwright.async_api import expect
+
+from tests_ha.support import until
+
+from .browser import fill, press, screenshot, see, visit
+
+INTEGRATION = "/config/integrations/integration/eveflow"
+HOTWORDS = "todo.eveflow_hotwords"
+ODD = "<b>{{ a }}</b> @x /y #z *w* [l](/m) www.n.org"
+
+
+async def open_device(home, page, name):
+    devices = await home.command("config/device_registry/list")
+    await visit(
+        page, "/config/devices/device/" + next(d["id"] for d in devices if d["name"] == name)
+    )
+
+
+async def open_row(page, text):
+    await page.get_by_role("listitem").filter(has_text=text).first.click()
+
+
+async def test_set_up_leaves_a_pipeline_with_the_homes_voice_and_nothing_to_confirm(home):
+    pipeline = await home.pipeline("Eveflow")
+
+    assert (pipeline["stt_engine"], pipeline["tts_engine"]) == ("stt.eveflow", "tts.piper")
+    assert (pipeline["wake_word_entity"], pipeline["wake_word_id"]) == ("wake_word.eveflow", None)
+    assert await home.command("config_entries/flow/progress") == []
+    assert await home.repairs() == []
+
+
+async def test_a_phrase_is_changed_on_its_device_page(home, page, server):
+    async with home.added_phrase("hello computer"):
+        await open_device(home, page, "hello computer")
+        phrase = page.get_by_role("textbox", name="Phrase")
+        await phrase.fill("okay marmalade")
+        await phrase.press("Enter")
+        await until(lambda: server.phrases["hello_computer"]["text"] == "okay marmalade")
+        await page.get_by_role("slider", name="Sensitivity").press("ArrowRight")
+        await until(lambda: server.phrases["hello_computer"]["sensitivity"] == 0.55)
+        await see(page, "Good")
+        await screenshot(page, "phrase-device")
+
+        await phrase.fill("!!!")
+        await phrase.press("Enter")
+        await see(page, "It has no letters or digits")
+
+        await page.locator("ha-switch").click()
+        await until(lambda: not server.phrases["hello_computer"]["enabled"])
+
+
+async def test_the_form_explains_and_keeps_odd_characters_as_text(home, page, server):
+    await visit(page, INTEGRATION)
+    await press(page, "Add wake phrase")
+    await see(page, "can't use it with its stock firmware")
+    await fill(page, "text", "!!!")
+    await press(page, "Submit")
+    await see(page, "This phrase can't be used. It has no letters")
+    await screenshot(page, "phrase-refused")
+
+    await fill(page, "text", "<b>{{}}")
+    await press(page, "Submit")
+    await expect(page.locator("step-flow-menu strong")).to_have_text("<b>{{}}")
+    await screenshot(page, "phrase-weak")
+    await open_row(page, "Change the phrase")
+
+    await fill(page, "text", "Hallo Jürgen")
+    await press(page, "Language")
+    await page.get_by_role("option", name="German").click()
+    await press(page, "Add Other spelling")
+    await page.get_by_role("textbox", name="Other spelling").fill("Hallo Jörgen")
+    await press(page, "Submit")
+    await press(page, "Finish")
+    await screenshot(page, "integration")
+
+    phrase = await until(lambda: server.phrases.get("hallo_jurgen"))
+    assert (phrase["language"], phrase["spellings"]) == ("de", ["Hallo Jörgen"])
+    await open_device(home, page, "Hallo Jürgen")
+    await see(page, "Speech-to-text model")
+    await home.remove_phrase("hallo_jurgen")
+
+
+async def test_hotwords_are_added_and_ticked_off_in_the_list(home, page, server):
+    await visit(page, "/todo")
+    await page.get_by_placeholder("Add item").fill("Siobhan")
+    await page.keyboard.press("Enter")
+    await until(lambda: "Siobhan" in server.hotwords)
+
+    await open_device(home, page, "Eveflow")
+    await see(page, "Active hotwords")
+    await screenshot(page, "server-device")
+
+    await visit(page, "/todo")
+    await page.locator("ha-checkbox").click()
+    await until(lambda: "Siobhan" not in server.hotwords)
+
+
+async def test_a_repair_shows_odd_characters_as_text(home, page):
+    await home.call("add_item", HOTWORDS, item=ODD, description="weight: much")
+
+    await visit(page, "/config/repairs")
+    await open_row(page, "Eveflow can't use some names")
+
+    name = page.locator("ha-markdown li strong")
+    await expect(name).to_have_text(ODD)
+    assert await name.locator("*").count() == 0
+    await screenshot(page, "repair-names")
+    await press(page, "Close")
+    await home.call("remove_item", HOTWORDS, item=ODD)
+
+
+async def test_saving_the_assistant_shuts_phrases_out_until_the_repair_is_taken(home, page):
+    async with home.added_phrase("hello computer"):
+        await visit(page, "/config/voice-assistants/assistants")
+        await open_row(page, "Eveflow")
+        await see(page, "hey eve")
+        await press(page, "Update")
+        await until(home.repairs)
+
+        await visit(page, "/config/repairs")
+        await open_row(page, "start no voice assistant")
+        await expect(page.locator("ha-markdown li")).to_have_text("hello computer")
+        await screenshot(page, "repair-phrases")
+        await press(page, "Submit")
+        await press(page, "Finish")
+
+        assert (await home.pipeline("Eveflow"))["wake_word_id"] is None
+        assert await home.repairs() == []
+
+
+async def test_a_wiped_server_gets_everything_back_for_its_new_token(home, page, server):
+    layer = server.layer
+    await asyncio.to_thread(server.stop)
+    await home.until_state(HOTWORDS, "unavailable")
+    server.wipe()
+    await asyncio.to_thread(server.start)
+
+    await visit(page, "/config/integrations/dashboard")
+    await press(page, "Reconfigure")
+    await see(page, "Your wake phrases and hotwords are safe")
+    await fill(page, "token", server.token)
+    await screenshot(page, "reauthenticate")
+    await press(page, "Submit")
+    await see(page, "Connected again")
+    await press(page, "Close")
+
+    await until(lambda: server.layer == layer)
+    assert await home.command("config_entries/flow/progress") == []

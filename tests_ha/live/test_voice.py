@@ -1,0 +1,142 @@
+"""From a room's sound, through Assist, to a light and the reply."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+import pytest
+
+from tests_ha.support import until
+
+from .satellite import Room, Satellite, words
+
+PHRASE = "text.hey_eve_phrase"
+# The detection is due by then. Satellites stop there until it comes, however busy the machine is.
+DETECTION_SECONDS = 1.0
+# The server hands audio over only if Home Assistant switches connections within a tenth of a
+# second, which a busy machine can miss. What must never happen is checked on every attempt.
+ATTEMPTS = 4
+
+
+@pytest.fixture(autouse=True)
+async def _phrase(home):
+    await home.call("set_value", PHRASE, value="hey jarvis")
+
+
+@asynccontextmanager
+async def waking(home, count=1):
+    """Leaves the block once the event entity has reported that many wakes."""
+    trigger = {"trigger": "state", "entity_id": "event.eveflow_wake_phrase_heard"}
+    wakes = await home.subscribe("subscribe_trigger", trigger=trigger)
+    yield
+    await until(lambda: wakes.qsize() >= count)
+
+
+async def say(home, phrase, command, pause=DETECTION_SECONDS, end_stage="intent"):
+    room = await asyncio.to_thread(Room, phrase, command, pause=pause)
+    satellite = await Satellite(home, room).start(end_stage=end_stage)
+    async with waking(home):
+        await satellite.play(room.starts[1] - pause + DETECTION_SECONDS, live=True)
+    return await satellite.finish(), satellite, room
+
+
+async def test_a_new_phrase_and_a_hard_name_turn_on_the_light(home):
+    await home.call("set_value", PHRASE, value="okay marmalade")
+    assert await home.state("light.govee_lamp") != "on"
+
+    text, run, _ = await say(home, "Okay marmalade.", "Turn on the Govee lamp.", end_stage="tts")
+
+    assert "Govee lamp" in text
+    assert await home.state("light.govee_lamp") == "on"
+    assert run.events["tts-start"]["tts_input"].startswith("Turned on")
+    assert len(await home.request("GET", run.events["tts-end"]["tts_output"]["url"])) > 1000
+
+    old = await Satellite(home, await asyncio.to_thread(Room, "Hey Jarvis.")).start()
+    await old.play(live=True)
+    assert await old.finish() is None
+    assert "stt-start" not in old.events
+
+
+async def test_a_number_is_written_as_the_name_has_it(home):
+    text, *_ = await say(home, "Hey Jarvis.", "Turn on lamp two.")
+
+    assert "Lamp 2" in text
+    assert await home.state("light.lamp_2") == "on"
+    assert await home.state("light.lamp_1") != "on"
+
+
+async def test_a_renamed_light_answers_to_its_new_name(home, server):
+    await home.command(
+        "config/entity_registry/update", entity_id="light.desk_light", name="Tolomeo"
+    )
+    await until(lambda: "Tolomeo" in server.hotwords)
+
+    text, *_ = await say(home, "Hey Jarvis.", "Turn on the Tolomeo.")
+
+    assert "Tolomeo" in text
+    assert await home.state("light.desk_light") == "on"
+    assert "Desk light" not in server.hotwords
+
+
+async def test_one_breath_keeps_the_first_word(home):
+    command = "Turn off the Govee lamp."
+    await home.call("set_value", PHRASE, value="hey eve")
+    await home.call("turn_on", "light.govee_lamp")
+    for _ in range(ATTEMPTS):
+        text, run, room = await say(home, "Hey Eve", command, pause=0)
+        assert run.woke_at > room.starts[1] + 0.1, "Home Assistant must have dropped some of it"
+        if words(text) == words(command):
+            break
+
+    assert words(text) == words(command)
+    assert await home.state("light.govee_lamp") == "off"
+
+
+async def woken_together(home, *rooms):
+    """Satellites whose detections have come. Each moves on to its command with its next chunk."""
+    satellites = [await Satellite(home, room).start() for room in rooms]
+    async with waking(home, len(rooms)):
+        for satellite, room in zip(satellites, rooms, strict=True):
+            await satellite.play(room.starts[1] + DETECTION_SECONDS)
+    return satellites
+
+
+KITCHEN = "Please could you turn on the Govee lamp."
+STUDY = "Whisper my secret number when it gets dark."
+
+
+def assert_only_from(own, other, text):
+    assert words(text)[-2:] == words(own)[-2:]
+    assert not set(words(text)) & set(words(other))
+
+
+@pytest.mark.parametrize("second_phrase", ["Hey Jarvis,", "Hello computer,"])
+async def test_two_satellites_waking_at_once_keep_their_words_apart(home, second_phrase):
+    kitchen = await asyncio.to_thread(Room, "Hey Jarvis,", KITCHEN)
+    study = await asyncio.to_thread(Room, second_phrase, STUDY, voice=1)
+    async with home.added_phrase("hello computer"):
+        satellites = await woken_together(home, kitchen, study)
+        texts = await asyncio.gather(*(satellite.finish() for satellite in satellites))
+
+    # On one phrase, Home Assistant lets only the first go on.
+    assert texts.count(None) == (second_phrase == "Hey Jarvis,")
+    for own, other, text in zip((KITCHEN, STUDY), (STUDY, KITCHEN), texts, strict=True):
+        if text is not None:
+            assert_only_from(own, other, text)
+
+
+async def test_a_transcription_that_starts_at_that_moment_gets_none_of_it(home):
+    kitchen = await asyncio.to_thread(Room, "Hey Jarvis,", KITCHEN)
+    study = await asyncio.to_thread(Room, STUDY, voice=1, lead=0.1)
+
+    async def unrelated():
+        return await (await Satellite(home, study).start("stt")).finish()
+
+    for _ in range(ATTEMPTS):
+        (woken,) = await woken_together(home, kitchen)
+        other_text, text = await asyncio.gather(unrelated(), woken.finish())
+        assert words(other_text) == words(STUDY)
+        assert_only_from(KITCHEN, STUDY, text)
+        if words(text) == words(KITCHEN):
+            break
+
+    assert words(text) == words(KITCHEN)
