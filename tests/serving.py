@@ -2,6 +2,7 @@
 
 import asyncio
 import hmac
+import io
 import os
 import re
 import secrets
@@ -16,7 +17,7 @@ import numpy as np
 from wyoming.asr import Transcribe
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 from wyoming.error import Error
-from wyoming.event import async_read_event, async_write_event
+from wyoming.event import async_read_event, async_write_event, write_event
 from wyoming.info import Describe, Info
 from wyoming.ping import Ping
 from wyoming.user_event import UserEvent
@@ -194,6 +195,14 @@ class Client:
         await self.send(AudioStop())
         return detected(await self.sync())
 
+    async def play_until_woken(self, samples):
+        """The rest of the audio, which is all that Home Assistant would pass to speech to text."""
+        await self.start_detecting()
+        for start in range(0, len(samples), 320):
+            if detected(await self.send_in_step(samples[start : start + 320])):
+                return samples[start + 320 :]
+        return None
+
     async def call(self, name, **data):
         """Sends a control event, and gives the data of the reply or of the error."""
         await self.send(UserEvent(f"eveflow.{name}", data))
@@ -215,6 +224,16 @@ class Client:
     async def wait_for_status(self, condition):
         while not condition(self.status):
             assert await self.receive()
+
+
+def audio_events(samples, chunk=160):
+    """Each chunk's bytes on the wire, so that a benchmark's client costs next to nothing."""
+    for start in range(0, len(samples), chunk):
+        wire = io.BytesIO()
+        write_event(
+            AudioChunk(SAMPLE_RATE, 2, 1, pcm(samples[start : start + chunk])).event(), wire
+        )
+        yield wire.getvalue()
 
 
 def wake_phrase(text):

@@ -79,7 +79,7 @@ def wav(stated_size):
     return b"RIFF" + size + b"WAVE" + fmt + b"data" + size + pcm
 
 
-@pytest.mark.parametrize("stated_size", [0, 0x7FFFFFFF, 0xFFFFFFFF])
+@pytest.mark.parametrize("stated_size", [0x7FFFFFFF, 0xFFFFFFFF])
 def test_a_recording_that_was_stopped_before_its_length_was_written(tmp_path, stated_size):
     (tmp_path / "a.wav").write_bytes(wav(stated_size))
     assert_is_the_tone(read_file(tmp_path / "a.wav"), 0.001)
@@ -99,8 +99,9 @@ def test_a_pipe(tmp_path):
         (b"turn on the light\n", "Can't decode"),
         (b"\0\0\0\x1cftypM4A " + bytes(500), "ffmpeg -i"),
         (wav(100)[:30], "Can't decode"),
+        (wav(0), "interrupted recording"),
     ],
-    ids=["missing", "empty", "text", "m4a", "cut"],
+    ids=["missing", "empty", "text", "m4a", "cut", "unfinished"],
 )
 def test_an_unusable_file_is_named_with_the_cause(tmp_path, content, cause):
     path = tmp_path / "memo"

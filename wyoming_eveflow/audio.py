@@ -15,6 +15,7 @@ SAMPLE_RATE = 16_000
 Samples = npt.NDArray[np.float32]
 
 _FORMAT_RANGES = {"rate": (4_000, 384_000), "width": (1, 4), "channels": (1, 32)}
+_LONGEST_HEADER = 4096
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,12 @@ def stream_file(path: Path) -> Generator[Samples]:
     try:
         # Opened here because libsndfile calls every failure to open a "System error".
         with path.open("rb") as file, soundfile.SoundFile(file.fileno(), closefd=False) as sound:
+            if not sound.frames and path.stat().st_size > _LONGEST_HEADER:
+                raise EveflowError(
+                    f"The header of {path} says that it holds no audio, as after an interrupted "
+                    "recording. Repair it with: ffmpeg -i FILE out.wav",
+                    "bad-audio",
+                )
             resampler = _Resampler(sound.samplerate)
             last = False
             while not last:

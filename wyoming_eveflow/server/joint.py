@@ -14,37 +14,44 @@ from ..audio import Samples
 
 Array = npt.NDArray[np.float64]
 
-JOINT_SAMPLES = 320
-NEEDED_EVIDENCE = -1.0
-
+_JOINT_SAMPLES = 320
 _ORDER = 32
 _LEVEL_SAMPLES = 128
 # Errors follow Student's t, since each pulse of the vocal folds is an outlier.
 _DEGREES_OF_FREEDOM = 5
 # Below this many nats the sound is nearly white noise, which any other would seem to continue.
-_LEAST_PREDICTABILITY = 2.0
+_LEAST_PREDICTABILITY = 1.5
+# How the three signs are weighed follows a logistic regression on true and false joints.
+_USUAL_PREDICTABILITY = 2.0
+_UNLIKENESS_WEIGHT = 0.88
 _ROUNDING_NOISE = 2.0**-30 / 12  # of 16-bit samples
 
 
 def continues(before: Samples, after: Samples) -> bool:
-    return evidence(before, after) >= NEEDED_EVIDENCE
-
-
-def evidence(before: Samples, after: Samples) -> float:
-    """A log-likelihood ratio, or minus infinity where the audio can't tell."""
-    left = before[-JOINT_SAMPLES:].astype(np.float64)
-    right = after[:JOINT_SAMPLES].astype(np.float64)
-    if min(len(left), len(right)) < JOINT_SAMPLES:
-        return -math.inf
+    """False too where the audio can't tell, as in silence."""
+    left = before[-_JOINT_SAMPLES:].astype(np.float64)
+    right = after[:_JOINT_SAMPLES].astype(np.float64)
+    if min(len(left), len(right)) < _JOINT_SAMPLES:
+        return False
     if not (np.ptp(left[-_LEVEL_SAMPLES:]) and np.ptp(right[:_LEVEL_SAMPLES])):
-        return -math.inf
+        return False
     shared = _whitener(left, right)
-    if np.log(shared[-1, -1] / shared.diagonal()).sum() < _LEAST_PREDICTABILITY:
-        return -math.inf
-    return (_forwards(left, right, shared) + _forwards(right[::-1], left[::-1], shared)) / 2
+    predictability = np.log(shared[-1, -1] / shared.diagonal()).sum()
+    if predictability < _LEAST_PREDICTABILITY:
+        return False
+    evidence = (_forwards(left, right, shared) + _forwards(right[::-1], left[::-1], shared)) / 2
+    support = math.asinh(evidence / 2) + math.log(predictability / _USUAL_PREDICTABILITY)
+    return support >= _UNLIKENESS_WEIGHT * math.log(_unlikeness(left, right))
+
+
+def _unlikeness(left: Array, right: Array) -> float:
+    """How badly each side's model predicts the other. Two rooms can hum alike, so 1 at least."""
+    errors = [_errors(one, _whitener(other)) for one, other in ((left, right), (right, left))]
+    return max(1, sum(math.log(np.mean(error**2) + 1e-9) for error in errors))
 
 
 def _forwards(past: Array, future: Array, shared: Array) -> float:
+    """The log of how much likelier the past makes the first samples of the future."""
     own = _whitener(future)
     start, near = future[:_ORDER], future[:_LEVEL_SAMPLES]
     across = _errors(np.concatenate([past[-_ORDER:], start]), shared)
