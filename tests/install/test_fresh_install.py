@@ -52,7 +52,7 @@ class Stranger:
         (folder / "bin/python3.14").symlink_to(Path(python314).resolve())
         self.python = python314 if version == "3.14" else shutil.which(f"python{version}")
         assert self.python, f"this test needs python{version} on PATH"
-        ours = ("EVEFLOW_", "HF_HOME", "PYTEST", "PYTHON", "VIRTUAL_ENV", "XDG_")
+        ours = ("EVEFLOW_", "HF_HOME", "ORT_", "PYTEST", "PYTHON", "VIRTUAL_ENV", "XDG_")
         self.env = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
         self.env |= {
             "HOME": str(self.home),
@@ -120,6 +120,8 @@ async def check_serves(stranger, command, cwd, downloads):
             assert server.process.wait(60) == 0
             assert ("--wake-model" in server.log) == (download == "refusing")
             assert "Traceback" not in server.log
+    # onnxruntime's telemetry would keep a device id there.
+    assert not list(stranger.home.rglob("Microsoft"))
 
 
 def check_tests_pass(stranger, command, downloads):
