@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,8 +12,9 @@ from .asr.hotwords import read_hotwords
 from .audio import SAMPLE_RATE, read_file, stream_file
 from .errors import EveflowError, ModelError
 from .loading import keyword_model_dir, load_detector, load_recognizer, log_phrases, log_refusals
+from .models.keyword import KeywordFiles
 from .options import Options
-from .runtime import Cancellation
+from .runtime import CPU_PROVIDER, Cancellation
 from .settings import Settings, typed_phrases
 from .wake.engine import WakeEvent
 from .wake.sherpa import keywords_file
@@ -42,7 +44,7 @@ def transcribe(options: Options, paths: Sequence[Path], as_json: bool) -> int:
         if as_json:
             _print_json({"file": str(path), "text": text, **_about_parakeet(recognizer)})
         else:
-            print(f"{path}: {text}" if len(paths) > 1 else text, flush=True)
+            print(f"{_shown(path)}: {text}" if len(paths) > 1 else text, flush=True)
 
     return _for_each(paths, print_transcript)
 
@@ -62,19 +64,26 @@ def spot(options: Options, paths: Sequence[Path], as_json: bool) -> int:
     if not detector.phrases.targets:
         raise EveflowError("There is no usable wake phrase to listen for")
 
+    engines = {engine.name for engine, _ in detector.phrases.targets}
+    if recognizer and engines == {"parakeet"}:
+        about = _about_parakeet(recognizer)
+    else:
+        about = _about_keyword_model(options)
+
     def print_findings(path: Path) -> None:
         events = detector.spot(read_file(path))
+        heard = None
+        if not events and recognizer and not path.is_fifo():
+            heard = _first_words(path, recognizer, options.language)
         if as_json:
-            _print_json(
-                {
-                    "file": str(path),
-                    "detections": [_fields(event) for event in events if event.detected],
-                    "near_misses": [_fields(event) for event in events if not event.detected],
-                }
-            )
+            found = {
+                "detections": [_fields(event) for event in events if event.detected],
+                "near_misses": [_fields(event) for event in events if not event.detected],
+            }
+            _print_json({"file": str(path), **found, "heard": heard, **about})
         else:
-            for line in map(_line, events) if events else ["nothing came close"]:
-                print(f"{path}: {line}", flush=True)
+            for line in [*map(_line, events)] or ["nothing came close" + _instead(heard)]:
+                print(f"{_shown(path)}: {line}", flush=True)
 
     return _for_each(paths, print_findings)
 
@@ -111,6 +120,21 @@ def _segments(path: Path) -> Iterator["Segment"]:
     yield from segmenter.finish()
 
 
+def _first_words(path: Path, recognizer: "Recognizer", language: str | None) -> str:
+    texts = (
+        recognizer.transcribe_segment(segment, None, language, Cancellation())
+        for segment in _segments(path)
+    )
+    return next(filter(None, texts), "")
+
+
+def _about_keyword_model(options: Options) -> dict[str, str]:
+    folder = keyword_model_dir(options)
+    quantised = "int8" in KeywordFiles.find(folder).encoder.name
+    quantisation = "int8" if quantised else "float"
+    return {"model": folder.resolve().name, "quantisation": quantisation, "provider": CPU_PROVIDER}
+
+
 def _about_parakeet(recognizer: "Recognizer") -> dict[str, str]:
     model = recognizer.model
     return {"model": model.name, "quantisation": model.quantisation, "provider": model.provider}
@@ -131,8 +155,17 @@ def _line(event: WakeEvent) -> str:
     return (
         f"{event.end / SAMPLE_RATE:.2f} s: {'detected' if event.detected else 'near miss'} "
         f"{event.phrase!r}, score {event.score:.1f} (needs {event.threshold:.1f})"
-        + (f", heard {event.heard!r}" if event.heard else "")
+        + _instead(event.heard)
     )
+
+
+def _instead(heard: str | None) -> str:
+    return f", heard {heard!r}" if heard else ""
+
+
+def _shown(path: Path) -> str:
+    """A name from an old Windows share need not be UTF-8."""
+    return os.fsencode(path).decode(errors="replace")
 
 
 def _print_json(fields: dict[str, Any]) -> None:
