@@ -5,9 +5,11 @@ import subprocess
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from tests.serving import ServerProcess
+from tests.support import VOICES, pad, speak
 
 ROOT = Path(__file__).parent.parent
 
@@ -16,6 +18,11 @@ def example(containing, page="docs/install.md"):
     """The first block of code on the page that holds the text."""
     blocks = re.findall(r"^```\w*\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S)
     return next(block for block in blocks if containing in block).replace("\\\n", " ")
+
+
+def said_by_each_voice(phrase):
+    """Piper swallows some short phrases, and these tests aren't about how well one is heard."""
+    return np.concatenate([pad(speak(f"{phrase.capitalize()}.", voice), 1, 2) for voice in VOICES])
 
 
 def run(*command, **options):

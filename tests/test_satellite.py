@@ -6,9 +6,9 @@ import tempfile
 
 from wyoming.event import Event
 
-from tests.manual import ROOT, example, run, running
+from tests.manual import ROOT, example, run, running, said_by_each_voice
 from tests.serving import connect, pcm, serve
-from tests.support import clips, pad, speak
+from tests.support import clips, pad
 
 # Plays a file of raw audio again and again, at twice its pace.
 MICROPHONE = """
@@ -25,7 +25,8 @@ while True:
 async def test_it_wakes_through_us_and_wakes_again(data_dir, wake_model, tmp_path):
     recorded = [clip.samples for clip in clips("wake") if clip.text == "computer"][:5]
     audio = tmp_path / "microphone.raw"
-    audio.write_bytes(b"".join(pcm(pad(s, 1, 1)) for s in recorded or [speak("Computer.")]))
+    speech = [pad(samples, 1, 1) for samples in recorded] or [said_by_each_voice("computer")]
+    audio.write_bytes(b"".join(map(pcm, speech)))
     heard = tmp_path / "heard"
     run(ROOT / "script/setup", "satellite")
     flags = ("--only", "wake", "--wake-model", wake_model, "--wake", "computer", "--wake", "alexa")

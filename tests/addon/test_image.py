@@ -17,9 +17,9 @@ import pytest
 import yaml
 
 from tests.addon.supervisor import ADDON, CONFIG, TOKEN, mock_supervisor
-from tests.manual import example, run, running
+from tests.manual import example, run, running, said_by_each_voice
 from tests.serving import connect, control
-from tests.support import CACHE, pad, speak, words
+from tests.support import CACHE, speak, words
 
 pytestmark = pytest.mark.image
 
@@ -105,7 +105,7 @@ def data(model):
 
 @pytest.fixture(scope="module")
 def speech():
-    return pad(speak("Hey Eve."), 1, 1), speak("Turn on the kitchen light.")
+    return said_by_each_voice("hey eve"), speak("Turn on the kitchen light.")
 
 
 @pytest.fixture
@@ -153,7 +153,7 @@ async def test_under_the_supervisor(
             async with connect(URI) as client:
                 info = await client.describe()
                 assert [program.name for program in info.asr + info.wake] == ["eveflow"] * 2
-                assert await client.detect(speech[0]) == ["hey_eve"]
+                assert set(await client.detect(speech[0])) == {"hey_eve"}
                 assert words(await client.transcribe(speech[1])) == "turn on the kitchen light"
 
     assert token not in server.log

@@ -21,9 +21,9 @@ import platformdirs
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
-from tests.manual import ROOT, example, run, running
+from tests.manual import ROOT, example, run, running, said_by_each_voice
 from tests.serving import connect, control
-from tests.support import CACHE, pad, speak, words
+from tests.support import CACHE, speak, words
 from wyoming_eveflow.models.keyword import NAME
 
 pytestmark = pytest.mark.install
@@ -111,8 +111,7 @@ async def check_serves(stranger, command, cwd, downloads):
                 text = await client.transcribe(speak("Turn on the kitchen light."))
                 assert words(text) == "turn on the kitchen light"
                 phrase = (await client.describe()).wake[0].models[0]
-                said = pad(speak(f"{phrase.phrase.capitalize()}."), 1, 1)
-                assert await client.detect(said) == [phrase.name]
+                assert set(await client.detect(said_by_each_voice(phrase.phrase))) == {phrase.name}
 
             async with control(uri, run(command[0], "token", cwd=cwd, env=env).strip()) as client:
                 assert client.status["asr"]["available"]
