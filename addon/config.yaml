@@ -23,11 +23,12 @@ ports:
 options:
   install_integration: true
   debug: false
+  only: both
 # Apart from install_integration, each option is the server's flag of that name.
 schema:
   install_integration: bool
   debug: bool
-  only: list(wake|asr)?
+  only: list(both|wake|asr)
   threads: int(1,64)?
   asr_model: str?
   wake_model: str?

@@ -14,6 +14,9 @@ class Options:
     def read(cls, path: Path) -> "Options":
         options = json.loads(path.read_bytes())
         install_integration = options.pop("install_integration")
+        # The server's default has a name here, so that the form offers a way back to it.
+        if options["only"] == "both":
+            del options["only"]
         # Home Assistant would offer the server twice if it also heard of it by zeroconf.
         flags = ["--no-zeroconf"]
         for name, value in options.items():

@@ -9,10 +9,11 @@ configuration:
     name: Ausführliches Protokoll
     description: Hilft bei der Fehlersuche. Das Protokoll enthält dann auch, was gesagt wurde.
   only:
-    name: Nur eine Hälfte anbieten
+    name: Angebotene Dienste
     description: >-
-      „wake“ hört nur auf Aktivierungswörter und braucht viel weniger Arbeitsspeicher und Platz.
-      „asr“ wandelt nur Sprache in Text um. Leer lassen für beides.
+      „both“ bietet Aktivierungswörter und Sprache-zu-Text. „wake“ hört nur auf englische
+      Aktivierungswörter und braucht viel weniger Arbeitsspeicher und Platz. „asr“ wandelt nur
+      Sprache in Text um. Starte Home Assistant nach einer Änderung neu.
   threads:
     name: Prozessor-Threads
     description: Wie viele Threads die Spracherkennung nutzen darf. Leer lassen für automatisch.

@@ -9,10 +9,11 @@ configuration:
     name: Detailed log
     description: Helps to find a fault. The log then includes what was said.
   only:
-    name: Serve only one half
+    name: What to serve
     description: >-
-      "wake" only listens for wake phrases, and needs far less memory and disk. "asr" only turns
-      speech into text. Leave it unset for both.
+      "both" is wake phrases and speech to text. "wake" only listens for English wake phrases, and
+      needs far less memory and disk. "asr" only turns speech into text. Restart Home Assistant
+      after changing this.
   threads:
     name: Processor threads
     description: How many threads speech recognition may use. Leave it unset to have it chosen.

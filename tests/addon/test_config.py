@@ -39,7 +39,7 @@ def allowed_values():
         kind, choices = re.fullmatch(r"(bool|str|int|list)(?:\((.+)\))?\??", rule).groups("")
         values = {"bool": [False], "str": ["-a b"]}.get(kind) or re.split("[,|]", choices)
         if name != "install_integration":
-            yield from ((name, value) for value in values)
+            yield from ((name, value) for value in values if value != "both")
 
 
 @pytest.mark.parametrize(("name", "value"), list(allowed_values()))
