@@ -3,6 +3,7 @@ from contextlib import suppress
 
 from hypothesis import given
 from hypothesis import strategies as st
+from wyoming.audio import AudioChunk
 from wyoming.event import Event, read_event, write_event
 
 from wyoming_eveflow.server.framing import AUDIO_CHUNK, EventParser, ProtocolError, encode
@@ -43,6 +44,18 @@ def meaning(events):
 @given(st.lists(EVENTS, max_size=5), st.integers(1, 200))
 def test_it_reads_what_the_library_writes_however_that_is_cut(events, chunk):
     assert meaning(parse(written(events), chunk)) == meaning(events)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from([8000, 9000]), st.integers(0, 200), st.binary(max_size=2))),
+    st.integers(1, 2000),
+)
+def test_a_run_of_like_chunks_keeps_each_ones_audio_and_format(chunks, cut):
+    events = [AudioChunk(rate, 2, 1, audio, time).event() for rate, time, audio in chunks]
+    parsed = parse(written(events), cut)
+    assert [(event.data["rate"], byte) for event in parsed for byte in event.payload] == [
+        (rate, byte) for rate, _, audio in chunks for byte in audio
+    ]
 
 
 @given(st.text(), DATA)

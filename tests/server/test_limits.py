@@ -11,6 +11,7 @@ from wyoming.ping import Ping
 
 from tests.serving import until
 from tests.support import pad, silence, speak, words
+from wyoming_eveflow.server.connection import Connection
 from wyoming_eveflow.server.limits import Limits
 
 DEEP = b"[" * 900 + b"]" * 900
@@ -138,3 +139,20 @@ async def test_a_client_that_never_reads_is_disconnected(start, caplog):
         await deaf.send(*[Ping("x" * 500_000)] * 200)
     assert "doesn't read its replies" in caplog.text
     assert await (await server.connect()).sync() == []
+
+
+async def test_a_flood_of_events_is_held_back_rather_than_stored(start, monkeypatch):
+    buffered, receive = [], Connection.buffer_updated
+
+    def watched(connection, count):
+        receive(connection, count)
+        buffered.append(connection.buffered_bytes)
+
+    monkeypatch.setattr(Connection, "buffer_updated", watched)
+    server = await start(only="wake")
+    flooder, other = await server.connect(), await server.connect()
+    flooder.writer.write(b'{"type": "ping"}\n' * 500_000)
+    for _ in range(20):
+        assert await other.sync() == []
+    flooder.writer.transport.abort()
+    assert 100_000 < max(buffered) < 400_000

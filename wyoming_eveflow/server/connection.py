@@ -36,6 +36,7 @@ class Connection(asyncio.BufferedProtocol):
         self._loop = asyncio.get_running_loop()
         self._parser = EventParser(limits.json_bytes, limits.payload_bytes)
         self._arrived = asyncio.Event()
+        self._nap: asyncio.TimerHandle | None = None
         self._closing = False
         self.peer = "local client"
         self.ended_at: float | None = None
@@ -59,12 +60,13 @@ class Connection(asyncio.BufferedProtocol):
             return True
         if self.ended_at is not None:
             return False
-        if nap > 0:
-            self._transport.pause_reading()
-            await asyncio.sleep(nap)
-        self._transport.resume_reading()
         half_sent = self._parser.mid_event
         seconds = self._limits.half_sent_seconds if half_sent else patience
+        if nap > 0:
+            self._transport.pause_reading()
+            self._nap = self._loop.call_later(nap, self._end_nap)
+        else:
+            self._transport.resume_reading()
         try:
             async with asyncio.timeout(seconds):
                 await self._arrived.wait()
@@ -87,6 +89,7 @@ class Connection(asyncio.BufferedProtocol):
             self._transport.abort()
         else:
             self._transport.write(encode(event))
+            self._end_nap()  # the client may act on this at once
 
     def send_error(self, error: EveflowError) -> None:
         _LOGGER.warning("%s: %s", self.peer, error)
@@ -134,6 +137,12 @@ class Connection(asyncio.BufferedProtocol):
     def connection_lost(self, exc: Exception | None) -> None:
         self.ended_at = self.ended_at or time.monotonic()
         self.task.cancel()
+
+    def _end_nap(self) -> None:
+        if self._nap:
+            self._nap.cancel()
+            self._nap = None
+            self._transport.resume_reading()
 
     def _probe(self) -> None:
         # A client that has left looks like one that has only stopped sending (`nc -N`), until a

@@ -1,6 +1,8 @@
 """Wyoming events to and from bytes, trusting no length that a header claims."""
 
 import json
+import re
+from dataclasses import dataclass
 from typing import Any
 
 from wyoming import __version__ as wyoming_version
@@ -10,6 +12,8 @@ from ..errors import EveflowError
 
 AUDIO_CHUNK = "audio-chunk"
 
+_TIMESTAMP_VALUE = re.compile(rb'(?<="timestamp": )\d+}\Z')
+
 
 class ProtocolError(EveflowError):
     """The client is told why, and disconnected."""
@@ -18,14 +22,26 @@ class ProtocolError(EveflowError):
         super().__init__(message, code)
 
 
+@dataclass(frozen=True)
+class _ChunkShape:
+    """A stream's chunks differ only in their timestamps and audio, so one reading serves for all."""
+
+    start: bytes
+    payload_offset: int
+    size: int
+    data: dict[str, Any]
+
+
 class EventParser:
-    """Payloads are never held whole: a large audio chunk comes out as several smaller ones."""
+    """Audio comes out as it has arrived: a large chunk in pieces, and many small ones as one."""
 
     def __init__(self, json_limit: int, payload_limit: int) -> None:
         self.json_limit = json_limit
         self._payload_limit = payload_limit
         self.buffer = bytearray()
         self._event: Event | None = None
+        self._header = bytearray()
+        self._shape: _ChunkShape | None = None
         self._searched = 0
         self._data_left = 0
         self._payload_left = 0
@@ -37,21 +53,37 @@ class EventParser:
     def next(self) -> Event | None:
         """The next event in the buffer, or None until more bytes are added."""
         if self._event is None:
+            if self._shape and (chunks := self._read_chunks(self._shape)):
+                return chunks
             self._event = self._read_header()
         event = self._event
         if event is None or len(self.buffer) < self._data_left:
             return None
+        is_audio = event.type == AUDIO_CHUNK
         if self._data_left:
-            event.data.update(_json_object(self._take(self._data_left), "data"))
+            data = self._take(self._data_left)
+            event.data.update(_json_object(data, "data"))
             self._data_left = 0
+            if is_audio:
+                offset = len(self._header) + len(data)
+                start = bytes(self._header) + _TIMESTAMP_VALUE.sub(b"", data)
+                self._shape = _ChunkShape(start, offset, offset + self._payload_left, event.data)
         payload = bytes(self._take(self._payload_left))
         self._payload_left -= len(payload)
-        is_audio = event.type == AUDIO_CHUNK
         if self._payload_left:
             return Event(event.type, event.data, payload) if is_audio and payload else None
         self._event = None
         event.payload = payload if is_audio else None
         return event
+
+    def _read_chunks(self, shape: _ChunkShape) -> Event | None:
+        payloads = []
+        at, buffer = 0, self.buffer
+        while at + shape.size <= len(buffer) and buffer.startswith(shape.start, at):
+            payloads.append(buffer[at + shape.payload_offset : at + shape.size])
+            at += shape.size
+        del buffer[:at]
+        return Event(AUDIO_CHUNK, shape.data, b"".join(payloads)) if payloads else None
 
     def _read_header(self) -> Event | None:
         end = self.buffer.find(b"\n", self._searched)
@@ -60,7 +92,9 @@ class EventParser:
             self._searched = len(self.buffer)
             return None
         self._searched = 0
-        header = _json_object(self._take(end + 1), "header")
+        self._shape = None  # after any other event, a new request's first timestamp may follow
+        self._header = self._take(end + 1)
+        header = _json_object(self._header, "header")
         event_type, data = header.get("type"), header.get("data") or {}
         if not isinstance(event_type, str) or not isinstance(data, dict):
             raise ProtocolError("An event needs a string as its type, and an object as its data")

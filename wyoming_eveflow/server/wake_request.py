@@ -25,7 +25,8 @@ _LOGGER = logging.getLogger(__name__)
 
 _DETECT = request_schema({"names": optional_texts(1000, "names")})
 
-_LONGEST_NAP_SECONDS = 0.2
+# A ping or an audio-stop may wait this long.
+_LONGEST_NAP_SECONDS = 0.16
 # A live stream's check is shed if Parakeet hasn't started on it by then.
 _CHECK_PATIENCE_SECONDS = 1.0
 # A stream further ahead of the clock than this is a recording, and can afford to wait.
