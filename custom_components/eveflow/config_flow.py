@@ -114,15 +114,15 @@ class EveflowConfigFlow(ConfigFlow, domain=DOMAIN):
             return self.async_abort(reason="not_eveflow")
         self._data = discovered_address(discovery_info)
         entry = await self.async_set_unique_id(properties["id"])
+        if unmoved := await async_entry_at(self.hass, DOMAIN, self._data):
+            # If its data folder was wiped, connecting shows that, and asks for the new token.
+            if unmoved.state is ConfigEntryState.SETUP_RETRY:
+                self.hass.config_entries.async_schedule_reload(unmoved.entry_id)
+            return self.async_abort(reason="already_configured")
         # Anyone can announce an id, so a new address counts only once it has proved the token.
         if entry and _is_lost(entry) and not await self._async_try({**entry.data, **self._data}):
             return await self._async_update(entry, "already_configured")
         self._abort_if_unique_id_configured()
-        if entry := await async_entry_at(self.hass, DOMAIN, self._data):
-            # Its data folder was wiped. Connecting shows that, and asks for the new token.
-            if entry.state is ConfigEntryState.SETUP_RETRY:
-                self.hass.config_entries.async_schedule_reload(entry.entry_id)
-            return self.async_abort(reason="already_configured")
         self.context["title_placeholders"] = {"name": f"{NAME} ({discovery_info.host})"}
         return await self.async_step_zeroconf_confirm()
 

@@ -19,6 +19,7 @@ from homeassistant.util.signal_type import SignalType
 from .client import Client, ClientError, InvalidTokenError, RejectedError
 from .const import CONF_ASR, CONF_WAKE, DOMAIN, LOGGER, NAME
 from .hotwords import HotwordSettings, HotwordStore
+from .messages import async_load_reasons
 from .names import async_get_names, async_track_names
 from .phrase import Phrase, phrases_of
 from .protocol import MAX_HOTWORDS, MAX_TEXT_LENGTH, Json, PhraseReport, Status, Wake
@@ -81,9 +82,11 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
         entry.async_create_background_task(self.hass, self._async_stay_connected(), "connection")
 
         entry.async_on_unload(self._push_soon.async_shutdown)
-        entry.async_on_unload(self.hass.bus.async_listen(EVENT_CORE_CONFIG_UPDATE, self._changed))
+        entry.async_on_unload(
+            self.hass.bus.async_listen(EVENT_CORE_CONFIG_UPDATE, self._async_follow_language)
+        )
         if entry.data[CONF_ASR]:
-            entry.async_on_unload(async_track_names(self.hass, self._changed))
+            entry.async_on_unload(async_track_names(self.hass, self._push_soon.async_schedule_call))
         entry.async_on_unload(async_at_started(self.hass, self._async_started))
 
     async def async_check(self, phrase: Phrase) -> PhraseReport:
@@ -123,7 +126,7 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
                 self.rejection = str(error)
             except ClientError as error:
                 LOGGER.debug("Will send the settings again: %s", error)
-                self._changed()
+                self._push_soon.async_schedule_call()
             else:
                 self._pushed, self.rejection = layer, None
             self.async_update_listeners()
@@ -153,9 +156,9 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
         self.names_left_out = max(0, len(hotwords) - MAX_HOTWORDS)
         return hotwords[self.names_left_out :]
 
-    @callback
-    def _changed(self, _: Event | None = None) -> None:
-        self._push_soon.async_schedule_call()
+    async def _async_follow_language(self, _: Event) -> None:
+        await async_load_reasons(self.hass)
+        await self.async_push()
 
     async def _async_started(self, _: HomeAssistant) -> None:
         await self.async_push()

@@ -3,7 +3,7 @@
 import re
 
 from homeassistant.core import HomeAssistant, callback
-from homeassistant.helpers.translation import async_get_cached_translations
+from homeassistant.helpers.translation import async_get_cached_translations, async_get_translations
 
 from .const import DOMAIN
 
@@ -15,6 +15,11 @@ def one_line(text: str) -> str:
 def escape_markdown(text: str) -> str:
     """Make text show as typed in a description, which the frontend renders as Markdown."""
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", one_line(text))
+
+
+async def async_load_reasons(hass: HomeAssistant) -> None:
+    """Needed after a change of language only: set-up loads them too."""
+    await async_get_translations(hass, hass.config.language, "exceptions", [DOMAIN])
 
 
 @callback

@@ -4,6 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 from ipaddress import ip_address
 
+import numpy as np
 from homeassistant.components import assist_pipeline
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.service_info.hassio import HassioServiceInfo
@@ -16,18 +17,22 @@ from wyoming.wake import Detect
 
 from tests_ha.support import silence, speak, until
 
+from .translations import assert_has_text, shown
+
 PHRASE = "text.hey_eve_phrase"
 HOTWORDS = "todo.eveflow_hotwords"
 
 
 async def start_flow(hass, source="user", data=None, domain="eveflow"):
-    return await hass.config_entries.flow.async_init(domain, context={"source": source}, data=data)
+    flows = hass.config_entries.flow
+    result = await flows.async_init(domain, context={"source": source}, data=data)
+    return shown(result) if domain == "eveflow" and source != "ignore" else result
 
 
 async def submit(hass, flow, **fields):
     result = await hass.config_entries.flow.async_configure(flow["flow_id"], fields)
     await hass.async_block_till_done()
-    return result
+    return shown(result)
 
 
 async def set_up(hass, server, create_pipeline=True):
@@ -55,7 +60,7 @@ def announcement(server, **properties):
 async def submit_phrase(hass, flow, **fields):
     result = await hass.config_entries.subentries.async_configure(flow["flow_id"], fields)
     await hass.async_block_till_done()
-    return result
+    return shown(result, "config_subentries.phrase")
 
 
 async def add_phrase(hass, entry, text, **fields):
@@ -86,8 +91,10 @@ async def until_state(hass, entity_id, wanted):
 
 def issues(hass):
     """Our repairs, by kind."""
-    found = ir.async_get(hass).issues.values()
-    return {issue.translation_key: issue for issue in found if issue.domain == "eveflow"}
+    ours = [issue for issue in ir.async_get(hass).issues.values() if issue.domain == "eveflow"]
+    for issue in ours:
+        assert_has_text(f"issues.{issue.translation_key}", issue.translation_placeholders)
+    return {issue.translation_key: issue for issue in ours}
 
 
 def our_pipeline(hass):
@@ -102,8 +109,10 @@ async def restart(server, wipe=False):
     await asyncio.to_thread(server.start)
 
 
-async def _say(client, text):
-    audio = silence(0.5) + await asyncio.to_thread(speak, text) + silence(3)
+async def _say(client, text, noise=0):
+    speech = np.frombuffer(await asyncio.to_thread(speak, text), np.int16)
+    noisy = speech + np.random.default_rng(0).normal(0, noise, len(speech))
+    audio = silence(0.5) + noisy.clip(-32768, 32767).astype(np.int16).tobytes() + silence(3)
     await client.write_event(AudioChunk(16_000, 2, 1, audio).event())
 
 
@@ -112,8 +121,8 @@ async def wake_stream(server, names=None):
     """An open stream, as a function that says something and gives the names that woke."""
     async with AsyncTcpClient(server.host, server.port) as client:
 
-        async def say(text):
-            await _say(client, text)
+        async def say(text, noise=0):
+            await _say(client, text, noise)
             await client.write_event(Ping().event())
             woke = []
             while (event := await client.read_event()).type != "pong":

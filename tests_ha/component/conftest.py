@@ -2,7 +2,7 @@ import pytest
 from homeassistant.setup import async_setup_component
 
 # Before Home Assistant's test plugin puts its own package of that name first.
-import custom_components.eveflow  # noqa: F401
+from custom_components.eveflow import coordinator
 from tests_ha.support import Server, keyword_model
 
 from .common import set_up
@@ -15,6 +15,13 @@ async def _home_assistant(hass, enable_custom_integrations, socket_enabled):
     for domain in ("eveflow", "wyoming"):
         for entry in hass.config_entries.async_entries(domain):
             await hass.config_entries.async_unload(entry.entry_id)
+
+
+@pytest.fixture(autouse=True)
+def _short_waits(monkeypatch):
+    monkeypatch.setattr(coordinator, "NAMES_COOLDOWN", 0.1)
+    monkeypatch.setattr(coordinator, "FIRST_RETRY_DELAY", 0.1)
+    monkeypatch.setattr(coordinator, "MAX_RETRY_DELAY", 0.2)
 
 
 @pytest.fixture(scope="session")

@@ -187,6 +187,16 @@ async def test_zeroconf_follows_a_server_that_moved(hass, wake_server, wake_entr
     assert wyoming_ports(hass) == [wake_server.port]
 
 
+async def test_zeroconf_keeps_a_host_name_that_still_leads_there(hass, server):
+    flow = await submit(hass, await start_flow(hass), **server.login | {"host": "localhost"})
+    entry = (await submit(hass, flow, create_pipeline=False))["result"]
+    entry.runtime_data.async_set_update_error(OSError())
+
+    await start_flow(hass, "zeroconf", announcement(server))
+
+    assert entry.data["host"] == "localhost"
+
+
 async def test_another_server_with_our_id_is_not_followed(hass, server, wake_server, wake_entry):
     await asyncio.to_thread(wake_server.stop)
     await until_state(hass, PHRASE, "unavailable")

@@ -92,8 +92,6 @@ async def test_only_what_assist_knows_is_sent(hass, server):
 
 
 async def test_names_follow_changes(hass, server, entry):
-    entry.runtime_data._push_soon.cooldown = 0
-
     async def sent(*names):
         await until(lambda: server.hotwords == list(names))
 

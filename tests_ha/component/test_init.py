@@ -1,10 +1,13 @@
 import asyncio
+from datetime import timedelta
 
 from homeassistant.config_entries import ConfigEntryState
 from homeassistant.const import EVENT_HOMEASSISTANT_STARTED
 from homeassistant.core import CoreState
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
+from homeassistant.util.dt import utcnow
+from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
 from tests_ha.support import Server, until
 
@@ -86,6 +89,7 @@ async def test_home_assistant_may_start_first(hass, wake_server, wake_entry):
     assert wake_entry.state is ConfigEntryState.SETUP_RETRY
 
     await asyncio.to_thread(wake_server.start)
+    async_fire_time_changed(hass, utcnow() + timedelta(minutes=1))
 
     await until_state(hass, PHRASE, "hey eve")
 

@@ -1,3 +1,7 @@
+import numpy as np
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
+
+from custom_components.eveflow.phrase import DEFAULT_PHRASE
 from tests_ha.support import until
 
 from .common import PHRASE, call, state, transcribe, until_state, wake_stream
@@ -20,17 +24,23 @@ async def test_a_wake_is_an_event(hass, server, entry, wake_model):
 
 async def test_a_near_miss_is_shown_but_is_no_event(hass, server, entry, wake_model):
     await call(hass, "set_value", PHRASE, value="hey jarvis")
-    await call(hass, "set_value", "number.hey_eve_sensitivity", value=0)
+    reports = []
+    async_dispatcher_connect(hass, entry.runtime_data.wake_signal, reports.append)
     async with wake_stream(server) as say:
-        for close in ("Hey Travis", "Hey Jarvey", "A harvest", "Hey Marvis", "Jarvis"):
-            woke = await say(close)
-            if state(hass, NEAR_MISS) != "unknown":
+        # On its way from heard to drowned, the phrase is nearly missed.
+        for noise in np.geomspace(1000, 16_000, 25):
+            last_wake, known = state(hass, WAKE), len(reports)
+            woke = await say("Hey Jarvis", noise)
+            await entry.runtime_data.async_check(DEFAULT_PHRASE)  # Its answer follows any report.
+            await hass.async_block_till_done()
+            if not woke and len(reports) > known:
                 break
 
-    await until_state(hass, NEAR_MISS, "hey jarvis")
-    attributes = hass.states.get(NEAR_MISS).attributes
-    assert attributes["score"] <= attributes["threshold"]
-    assert (woke, state(hass, WAKE)) == ([], "unknown")
+    miss = hass.states.get(NEAR_MISS)
+    assert miss.state == "hey jarvis"
+    assert miss.attributes["score"] <= miss.attributes["threshold"]
+    assert miss.attributes["heard"] == reports[-1].heard
+    assert state(hass, WAKE) == last_wake
 
 
 async def test_open_streams_are_counted(hass, server, entry):

@@ -26,14 +26,15 @@ def _spoken(text, voice):
 
 
 class Room:
-    """What a microphone hears: a hum and a hiss, and texts said with a pause between them."""
+    """What a microphone hears: a low noise, and texts said with a pause between them."""
 
     def __init__(self, *texts, pause=0.0, voice=0, lead=LEAD_SECONDS):
         parts = [np.zeros(round(lead * RATE))]
-        self.starts = []
+        self.ends = []
         for text in texts:
-            self.starts.append(sum(map(len, parts)) / RATE)
-            parts += [_spoken(text, voice), np.zeros(round(pause * RATE))]
+            parts.append(_spoken(text, voice))
+            self.ends.append(sum(map(len, parts)) / RATE)
+            parts.append(np.zeros(round(pause * RATE)))
         sound = np.concatenate([*parts, np.zeros(2 * RATE)])
         hiss = np.random.default_rng(voice).standard_normal(len(sound))
         sound += 5 * np.convolve(hiss, np.hanning(16), "same") + hiss
@@ -46,6 +47,7 @@ class Satellite:
     _last_wake = 0.0
 
     def __init__(self, home, room):
+        self.room = room
         self._home, self._audio = home, room.audio
         self._sent = 0
         self.events = {}

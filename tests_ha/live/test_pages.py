@@ -84,6 +84,35 @@ async def test_the_form_explains_and_keeps_odd_characters_as_text(home, page, se
     await home.remove_phrase("hallo_jurgen")
 
 
+async def test_a_server_is_entered_by_hand(home, page, server):
+    await visit(page, INTEGRATION)
+    await press(page, "Add server")
+    await fill(page, "host", "127.0.0.1")
+    await fill(page, "token", server.token)
+    await press(page, "Submit")
+    await see(page, "The server doesn't answer")
+    await screenshot(page, "set-up-by-hand")
+
+    await fill(page, "port", str(server.port))
+    await fill(page, "token", server.token)
+    await press(page, "Submit")
+    await see(page, "already set up")
+    await press(page, "Close")
+
+
+async def test_the_form_speaks_german(home, page):
+    await visit(page, INTEGRATION)
+    await home.command("frontend/set_user_data", key="language", value={"language": "de"})
+    try:
+        await press(page, "Aktivierungswort hinzufügen")
+        await see(page, "Am besten mit mindestens drei Silben")
+        await screenshot(page, "phrase-german")
+        await press(page, "Schließen")
+    finally:
+        await home.command("frontend/set_user_data", key="language", value={"language": "en"})
+    await see(page, "Add wake phrase")
+
+
 async def test_hotwords_are_added_and_ticked_off_in_the_list(home, page, server):
     await visit(page, "/todo")
     await page.get_by_placeholder("Add item").fill("Siobhan")

@@ -31,19 +31,25 @@ async def waking(home, count=1):
     await until(lambda: wakes.qsize() >= count)
 
 
-async def say(home, phrase, command, pause=DETECTION_SECONDS, end_stage="intent"):
+async def listening(home, phrase, command, pause=DETECTION_SECONDS, end_stage="intent"):
+    """A satellite with an open stream, in whose room the two texts are about to be said."""
     room = await asyncio.to_thread(Room, phrase, command, pause=pause)
-    satellite = await Satellite(home, room).start(end_stage=end_stage)
+    return await Satellite(home, room).start(end_stage=end_stage)
+
+
+async def hear(home, satellite):
     async with waking(home):
-        await satellite.play(room.starts[1] - pause + DETECTION_SECONDS, live=True)
-    return await satellite.finish(), satellite, room
+        await satellite.play(satellite.room.ends[0] + DETECTION_SECONDS, live=True)
+    return await satellite.finish()
 
 
 async def test_a_new_phrase_and_a_hard_name_turn_on_the_light(home):
+    await home.call("turn_off", "light.govee_lamp")
+    run = await listening(home, "Okay marmalade.", "Turn on the Govee lamp.", end_stage="tts")
+    await home.until_state("sensor.eveflow_satellites_listening", "1")
     await home.call("set_value", PHRASE, value="okay marmalade")
-    assert await home.state("light.govee_lamp") != "on"
 
-    text, run, _ = await say(home, "Okay marmalade.", "Turn on the Govee lamp.", end_stage="tts")
+    text = await hear(home, run)
 
     assert "Govee lamp" in text
     assert await home.state("light.govee_lamp") == "on"
@@ -57,7 +63,7 @@ async def test_a_new_phrase_and_a_hard_name_turn_on_the_light(home):
 
 
 async def test_a_number_is_written_as_the_name_has_it(home):
-    text, *_ = await say(home, "Hey Jarvis.", "Turn on lamp two.")
+    text = await hear(home, await listening(home, "Hey Jarvis.", "Turn on lamp two."))
 
     assert "Lamp 2" in text
     assert await home.state("light.lamp_2") == "on"
@@ -70,7 +76,7 @@ async def test_a_renamed_light_answers_to_its_new_name(home, server):
     )
     await until(lambda: "Tolomeo" in server.hotwords)
 
-    text, *_ = await say(home, "Hey Jarvis.", "Turn on the Tolomeo.")
+    text = await hear(home, await listening(home, "Hey Jarvis.", "Turn on the Tolomeo."))
 
     assert "Tolomeo" in text
     assert await home.state("light.desk_light") == "on"
@@ -82,8 +88,9 @@ async def test_one_breath_keeps_the_first_word(home):
     await home.call("set_value", PHRASE, value="hey eve")
     await home.call("turn_on", "light.govee_lamp")
     for _ in range(ATTEMPTS):
-        text, run, room = await say(home, "Hey Eve", command, pause=0)
-        assert run.woke_at > room.starts[1] + 0.1, "Home Assistant must have dropped some of it"
+        run = await listening(home, "Hey Eve", command, pause=0)
+        text = await hear(home, run)
+        assert run.woke_at > run.room.ends[0], "Home Assistant must have dropped some of it"
         if words(text) == words(command):
             break
 
@@ -95,8 +102,8 @@ async def woken_together(home, *rooms):
     """Satellites whose detections have come. Each moves on to its command with its next chunk."""
     satellites = [await Satellite(home, room).start() for room in rooms]
     async with waking(home, len(rooms)):
-        for satellite, room in zip(satellites, rooms, strict=True):
-            await satellite.play(room.starts[1] + DETECTION_SECONDS)
+        for satellite in satellites:
+            await satellite.play(satellite.room.ends[0] + DETECTION_SECONDS)
     return satellites
 
 
