@@ -11,7 +11,9 @@ from benchmarks.names_speech import tuning_commands, tuning_names
 from tests import support
 from wyoming_eveflow.asr.recognizer import condition
 from wyoming_eveflow.asr.segmenter import Segmenter
-from wyoming_eveflow.runtime import Cancellation
+from wyoming_eveflow.models.parakeet import DEFAULT_MODEL, load_parakeet
+from wyoming_eveflow.runtime import Cancellation, Runtime
+from wyoming_eveflow.text import fold, spoken_forms
 
 LIBRISPEECH_DISTRACTORS = 100
 
@@ -36,6 +38,22 @@ class Utterance:
         noise = chance.choice(_noises()[self.draw % 2 :: 2]).samples
         padded = support.pad(self.clip.samples, chance.uniform(0.2, 0.6), 0.7)
         return support.add_noise(padded, noise, self.snr_db)
+
+
+def load_model(threads=1):
+    return load_parakeet(DEFAULT_MODEL, support.CACHE, Runtime(threads))
+
+
+@cache
+def as_said(text, language="en"):
+    """Folded words with numbers spelled out, so that "Lamp 2" and "lamp two." are equal."""
+    forms = (spoken_forms(word, language) for word in support.words(text.replace("_", " ")).split())
+    return fold(" ".join(form[0] for form in forms if form))
+
+
+def mentions(text, name, language="en"):
+    words = f" {as_said(text, language)} "
+    return any(f" {as_said(name, language)}{end} " in words for end in ("", "'s"))
 
 
 @cache
@@ -68,7 +86,9 @@ def librispeech(count, for_tuning=False):
     utterances = []
     for clip in clips[:count]:
         own = [word for word in clip.text.lower().split() if word not in common]
-        others = random.Random(clip.text).sample(word_list("rare-words.txt"), LIBRISPEECH_DISTRACTORS)
+        others = random.Random(clip.text).sample(
+            word_list("rare-words.txt"), LIBRISPEECH_DISTRACTORS
+        )
         utterances.append(Utterance(clip, tuple(sorted({*own, *map(str.lower, others)}))))
     return utterances
 

@@ -2,7 +2,9 @@
 
 import csv
 import hashlib
+import io
 import random
+import subprocess
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -36,7 +38,11 @@ TEMPLATES = (
     "Toggle the {} in the kitchen.",
     "{} off.",
 )
-VOICE_SHARES = (5, 5, 1)  # the last of support.VOICES is slow to run
+# Piper's last voice is slow to run. Flite's are plainer, and guess pronunciations differently.
+VOICE_SHARES = {
+    **dict(zip(support.VOICES, (6, 6, 1), strict=True)),
+    **dict.fromkeys(("slt", "rms", "awb", "kal16"), 2),
+}
 
 
 @dataclass(frozen=True)
@@ -79,12 +85,24 @@ def tuning_commands(ordinary_names):
 
 
 def _speak(text, chance):
-    """Played faster or slower, so that three voices become many."""
-    voice = _voice(chance.choices(support.VOICES, VOICE_SHARES)[0])
+    """Played faster or slower, so that a few voices become many."""
+    [voice] = chance.choices(list(VOICE_SHARES), list(VOICE_SHARES.values()))
     pitch = chance.uniform(0.88, 1.14)
-    config = SynthesisConfig(length_scale=pitch * chance.uniform(0.88, 1.12))
-    audio = np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(text, config)])
-    return soxr.resample(audio / 2, voice.config.sample_rate * pitch, SAMPLE_RATE)
+    synthesise = _piper if voice in support.VOICES else _flite
+    audio, rate = synthesise(text, voice, pitch * chance.uniform(0.88, 1.12))
+    return soxr.resample(audio / 2, rate * pitch, SAMPLE_RATE)
+
+
+def _piper(text, name, length):
+    chunks = list(_voice(name).synthesize(text, SynthesisConfig(length_scale=length)))
+    return np.concatenate([chunk.audio_float_array for chunk in chunks]), chunks[0].sample_rate
+
+
+def _flite(text, name, length):
+    plain = text.replace("é", "e")
+    command = ["flite", "-voice", name, "--setf", f"duration_stretch={length}", "-t", plain]
+    wav = subprocess.run([*command, "-o", "/dev/stdout"], capture_output=True, check=True).stdout
+    return soundfile.read(io.BytesIO(wav), dtype="float32")
 
 
 @cache

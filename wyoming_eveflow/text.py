@@ -88,7 +88,7 @@ def _readings(part: re.Match[str], language: str) -> list[str]:
     if digits := part["number"]:
         return _number_readings(digits, language)
     if digits := part["ordinal"]:
-        ordinals = _ordinals(int(digits), language)
+        ordinals = ordinal_words(int(digits), language)
         return ordinals + _number_readings(digits, language) if "." in part[0] else ordinals
     if initials := part["initials"]:
         letters = initials.lower().split(".")
@@ -144,7 +144,7 @@ def number_words(number: int, language: str) -> str:
 
 
 @lru_cache(maxsize=1024)
-def _ordinals(number: int, language: str) -> list[str]:
+def ordinal_words(number: int, language: str) -> list[str]:
     try:
         result = _engine(language).format_number(number, FormatPurpose.ORDINAL)
     except ValueError:  # CLDR has no ordinals for some languages

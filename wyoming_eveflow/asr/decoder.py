@@ -6,13 +6,15 @@ from typing import Literal
 
 from ..errors import EveflowError
 from ..runtime import Cancellation
+from .boosting import Booster, boosted_names
 from .hotword_set import HotwordSet, NameIndex
 from .hotwords import Hotword
 from .languages import LANGUAGES
 from .languages import language as language_of
-from .lattice import Lattice, Search, Spelled
+from .lattice import Lattice, Spelled, Window
 from .path import best_path
-from .search import heard_names
+from .search import NameSearch
+from .spelling_search import SpellingSearch
 from .transcript import Transcript
 from .transducer import Floats, Transducer
 from .trie import Trie
@@ -75,16 +77,15 @@ class Decoder:
         transcript = Transcript(steps, self.vocabulary, spoken.code)
         if hotwords is None or not hotwords.active or hotwords.strength <= 0:
             return transcript.text
-        lattice = Lattice(self._model, self.vocabulary, frames, cancellation)
-        matches = heard_names(
-            transcript,
-            hotwords.indexes(spoken.code),
-            spoken,
-            lattice,
-            self.vocabulary,
-            len(frames),
-            hotwords.strength,
-        )
+        indexes, strength = hotwords.indexes(spoken.code), hotwords.strength
+        if self._search == "greedy":
+            booster = Booster([index.trie for index in indexes], self.vocabulary, strength)
+            steps = best_path(self._model, frames, mask, cancellation, booster.choose)
+            boosted = Transcript(steps, self.vocabulary, spoken.code)
+            matches = boosted_names(transcript, boosted, indexes, spoken, strength)
+        else:
+            lattice = Lattice(self._model, self.vocabulary, frames, cancellation)
+            matches = NameSearch(transcript, indexes, spoken, lattice).names(strength)
         return transcript.written_with((match.span, match.name.text) for match in matches)
 
     def compile_phrase(self, text: str, language: str) -> Trie:
@@ -99,17 +100,11 @@ class Decoder:
     ) -> list[Spelled | None]:
         """Each phrase's likeliest spelling anywhere in the frames, up to the end of a word."""
         anywhere = range(len(frames))
+        window = Window(self._model.start, anywhere, anywhere, self.vocabulary.after_word, True)
         searches = [
-            Search(
-                phrase,
-                self._model.start,
-                start=anywhere,
-                end=anywhere,
-                followers=self.vocabulary.after_word,
-                may_run_out=True,
-                limit=_PHRASE_COST_LIMIT,
-                width=_PHRASE_BEAM,
-            )
+            SpellingSearch(window, phrase, self.vocabulary, _PHRASE_COST_LIMIT, _PHRASE_BEAM)
             for phrase in phrases
         ]
-        return Lattice(self._model, self.vocabulary, frames, cancellation).spell(searches)
+        if anywhere:
+            Lattice(self._model, self.vocabulary, frames, cancellation).run(searches)
+        return [search.best for search in searches]

@@ -1,64 +1,109 @@
 """What a name may never do to a command, however well it fits the sound."""
 
+from dataclasses import dataclass
+from itertools import pairwise
+
 from rapidfuzz.distance import Levenshtein
 
 from .languages import Language
 from .sounds import sounds_of
 from .transcript import Span, Transcript
 
+_CONTEXT_WORDS = 2
+_PARTICLE = 3  # letters
+
 
 def keeps_meaning(transcript: Transcript, span: Span, form: str, language: Language) -> bool:
     """Whether writing `form` over the span leaves on, off and every value as they were heard."""
-    before = transcript.span(0, span.words.start).said.split()
-    after = transcript.span(span.words.stop, len(transcript.words)).said.split()
-    heard, name = span.said.split(), form.split()
-    return (
-        _keeps_switches(before, heard, after, name, language)
-        and _keeps_numbers(heard, after, name, language)
-        and _keeps_lead_to_value(heard, after, name, language)
+    start, stop = span.words.start, span.words.stop
+    edit = _Edit(
+        before=transcript.span(max(start - _CONTEXT_WORDS, 0), start).said.split(),
+        heard=span.said.split(),
+        name=form.split(),
+        after=transcript.span(stop, stop + 1).said.split(),
+        language=language,
     )
+    return edit.keeps_switches() and edit.keeps_numbers() and edit.keeps_values()
 
 
-def _keeps_switches(
-    before: list[str], heard: list[str], after: list[str], name: list[str], language: Language
-) -> bool:
-    """ "Turn off the on sweet" may become "Ensuite", but "turn the den on" never "Denon"."""
-    lost = [word for word in heard if word in language.switches and word not in name]
-    gained = [word for word in name if word in language.switches and word not in heard]
-    if gained and ("".join(heard) != "".join(name) and (lost or gained[0] in _SURE)):
-        return False
-    if not lost:
+@dataclass(frozen=True)
+class _Edit:
+    before: list[str]
+    heard: list[str]
+    name: list[str]
+    after: list[str]
+    language: Language
+
+    def keeps_switches(self) -> bool:
+        """ "Turn off the on sweet" may become "Ensuite", but "turn the den on" never "Denon"."""
+        language = self.language
+        lost, gained = self._lost(language.switches), self._gained(language.switches)
+        # A misheard "Door lock" may gain its "lock", but nothing gains an "on" or an "off".
+        if gained and not self._only_spacing and (lost or min(map(len, gained)) <= _PARTICLE):
+            return False
+        if not lost:
+            return True
+        if self._gained(language.numbers):
+            return False
+        leading = [word for word in self.before if word not in language.articles]
+        spare = (
+            _ends_with(leading, language.switches)
+            or _starts_with(self.after, language.switches | language.before_value)
+            or (_ends_with(self.before, language.articles) and self.heard[-1] not in lost)
+        )
+        return spare and self._is_needed(lost, self.heard, self.name)
+
+    def keeps_numbers(self) -> bool:
+        """ "Lamp three" is never "Lamp 2", nor is "lamp", nor the start of "lamp two hundred"."""
+        numbers = self.language.numbers
+        if self.name[-1] in numbers and _starts_with(self.after, numbers):
+            return False
+        if self.name[0] in numbers and _ends_with(self.before, numbers):
+            return False
+        if self._only_spacing:
+            return True
+        if len(self.heard[-1]) == len(self.name[-1]) == 1 and self.heard[-1] != self.name[-1]:
+            return False  # "Speaker D" for "Speaker B"
+        in_heard, in_name = (
+            [w for w in words if w in numbers] for words in (self.heard, self.name)
+        )
+        if in_heard == in_name:
+            return True
+        return not in_heard and self._is_needed(in_name, self.name, self.heard)
+
+    def keeps_values(self) -> bool:
+        """The "to" of "lamp to red" stays, but that of "lamp to off" or "lamp to to red" may go."""
+        language, leads = self.language, self.language.before_value
+        lost = self._lost(language.values | language.numbers)
+        if any(lead in leads and word in lost for lead, word in pairwise(self.before + self.heard)):
+            return self._only_spacing and not self._lost(leads)
+        if self.heard[-1] in lost and not self._only_spacing:
+            return False
+        if self.heard[-1] in leads and self.heard[-1] != self.name[-1] and self.after:
+            return self.after[0] in language.switches | leads
         return True
-    after_article = bool(before) and before[-1] in language.articles and heard[-1] not in lost
-    spare = after_article or not language.switches.isdisjoint(before + after)
-    return spare and _is_needed(lost, heard, name, language)
+
+    @property
+    def _only_spacing(self) -> bool:
+        return "".join(self.heard) == "".join(self.name)
+
+    def _lost(self, kind: frozenset[str]) -> list[str]:
+        return [word for word in self.heard if word in kind and word not in self.name]
+
+    def _gained(self, kind: frozenset[str]) -> list[str]:
+        return [word for word in self.name if word in kind and word not in self.heard]
+
+    def _is_needed(self, words: list[str], phrase: list[str], other: list[str]) -> bool:
+        """Whether `phrase` sounds more like `other` with these of its words than without."""
+        without = [word for word in phrase if word not in words]
+        texts = [" ".join(text) for text in (phrase, without, other)]
+        whole, rest, target = sounds_of(texts, self.language.code)
+        return Levenshtein.distance(whole, target) < Levenshtein.distance(rest, target)
 
 
-_SURE = ("on", "off")
+def _starts_with(words: list[str], kind: frozenset[str]) -> bool:
+    return bool(words) and words[0] in kind
 
 
-def _keeps_numbers(heard: list[str], after: list[str], name: list[str], language: Language) -> bool:
-    """ "Lamp three" is never "Lamp 2", nor is "lamp", nor is the start of "lamp two hundred"."""
-    in_heard = [word for word in heard if word in language.numbers]
-    in_name = [word for word in name if word in language.numbers]
-    if in_name and name[-1] in language.numbers and after and after[0] in language.numbers:
-        return False
-    if in_heard == in_name or "".join(heard) == "".join(name):
-        return True
-    return not in_heard and _is_needed(in_name, name, heard, language)
-
-
-def _keeps_lead_to_value(
-    heard: list[str], after: list[str], name: list[str], language: Language
-) -> bool:
-    """The "to" of "lamp to red" stays, but that of "lamp to off" or "lamp to to red" may go."""
-    if heard[-1] not in language.before_value or heard[-1] == name[-1] or not after:
-        return True
-    return after[0] in language.switches or after[0] in language.before_value
-
-
-def _is_needed(words: list[str], phrase: list[str], other: list[str], language: Language) -> bool:
-    """Whether `phrase` sounds more like `other` with these of its words than without."""
-    without = [word for word in phrase if word not in words]
-    whole, rest, target = sounds_of([" ".join(p) for p in (phrase, without, other)], language.code)
-    return Levenshtein.distance(whole, target) < Levenshtein.distance(rest, target)
+def _ends_with(words: list[str], kind: frozenset[str]) -> bool:
+    return bool(words) and words[-1] in kind

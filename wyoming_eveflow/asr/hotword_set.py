@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 from ..text import fold, spoken_forms, tidy
 from .hotwords import MAX_NAME_LENGTH, Hotword
-from .sounds import sounds_of, traits
+from .lexicon import lexicon
+from .sounds import traits_of
 from .trie import Trie
 from .vocabulary import Vocabulary, spelling
 
+# The model may break a name into this many more words.
+_EXTRA_WORDS = 2
 _UMLAUTS_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
@@ -42,8 +45,12 @@ class NameIndex:
         self.by_spelling |= {name.spellings[0]: name for name in self.names}
         self.trie = Trie(self.by_spelling, vocabulary)
         self.forms = [(name, form) for name in self.names for form in name.forms]
-        self.traits = list(map(traits, sounds_of([form for _, form in self.forms], language)))
-        self.most_words = max((form.count(" ") + 1 for _, form in self.forms), default=0)
+        self.traits = traits_of([form for _, form in self.forms], language)
+        if self.names:
+            lexicon(language)  # loaded now, so that no request waits for it
+        self.most_words = _EXTRA_WORDS + max(
+            (len(form.split()) for _, form in self.forms), default=0
+        )
 
 
 class HotwordSet:
@@ -61,7 +68,7 @@ class HotwordSet:
         self.language = language
         self._vocabulary = vocabulary
         self._base = base
-        self._hotwords = {
+        self._hotwords: dict[str, Hotword] = {
             key: hotword
             for hotword in hotwords
             if (key := _identity(hotword.text)) and not (base and key in base._hotwords)

@@ -18,6 +18,7 @@ MAX_FILE_BYTES = 8 << 20
 _KEY = r"(?:(sounds?[ _-]*like|klingt[ _-]*wie)|weight|gewicht(?:ung)?)\s*[:=]"
 _NOTE = re.compile(rf"{_KEY}\s*(.*)", re.IGNORECASE)
 _BAR_BEFORE_NOTE = re.compile(rf"\|(?= ?{_KEY})", re.IGNORECASE)
+_GAP_BEFORE_NOTE = re.compile(rf"[ ,;|](?={_KEY})", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,11 @@ class Hotword:
 
 
 def parse_hotword(text: str, notes: str | None = None) -> Hotword:
-    """Reads the lines "sounds like: ..." and "weight: ..." of the notes, and ignores the others."""
-    name = tidy(text)
+    """Reads "sounds like: ..." and "weight: ..." in the notes, or after a bar in the text."""
+    name, *inline = map(str.strip, _BAR_BEFORE_NOTE.sub("\n", tidy(text)).split("\n"))
     sounds_like: list[str] = []
     weight = 1.0
-    for note in _notes(notes or ""):
+    for note in _notes([*inline, *(notes or "").splitlines()]):
         if note[1]:
             sounds_like += filter(None, (s.strip(' "“”„') for s in re.split("[,;|]", note[2])))
         else:
@@ -53,21 +54,18 @@ def read_hotwords(path: Path) -> list[Hotword]:
         raise _unusable(path, f"has {len(lines):,} names; the limit is {MAX_HOTWORDS:,}")
     hotwords = []
     for number, line in lines:
-        name, *notes = _split_notes(line)
         try:
-            hotwords.append(parse_hotword(name, "\n".join(notes)))
+            hotwords.append(parse_hotword(line))
         except EveflowError as error:
             raise EveflowError(f"{path}, line {number}: {error}", error.code) from error
     return [hotword for hotword in hotwords if hotword.text]
 
 
-def _split_notes(line: str) -> list[str]:
-    return _BAR_BEFORE_NOTE.sub("\n", tidy(line)).split("\n")
-
-
-def _notes(notes: str) -> Iterable[re.Match[str]]:
-    parts = (part for line in notes.splitlines() for part in _split_notes(line))
-    return filter(None, (_NOTE.match(part.strip(" -*")) for part in parts))
+def _notes(lines: Iterable[str]) -> Iterable[re.Match[str]]:
+    """A line that doesn't start with a key is the user's own remark."""
+    noted = (note for line in lines if _NOTE.match(note := tidy(line).lstrip(" -*")))
+    parts = (part for line in noted for part in _GAP_BEFORE_NOTE.sub("\n", line).split("\n"))
+    return filter(None, (_NOTE.match(part.strip(" ,;|")) for part in parts))
 
 
 def _parse_weight(name: str, value: str) -> float:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from ..text import fold, number_words
+from ..text import fold, number_words, ordinal_words
 
 # Per language: the words that switch something, the words that lead to a value, and the articles.
 _WORDS = {
@@ -37,6 +37,23 @@ _WORDS = {
     "sv": ("på av tänd släck öppna stäng", "till", ""),
     "uk": ("увімкни вимкни відкрий закрий", "на до", ""),
 }
+# Colours, levels and units.
+_VALUES = {
+    "de": "rot grün blau gelb weiß schwarz orange lila rosa braun warm kalt hell dunkel halb "
+    "maximum minimum prozent grad sekunden minute minuten stunde stunden",
+    "en": "red green blue yellow white black orange purple pink brown warm cool cold high medium "
+    "low half full max maximum minimum percent cent degrees seconds minute minutes hour hours",
+    "es": "rojo verde azul amarillo blanco negro naranja morado rosa marrón máximo mínimo ciento "
+    "grados segundos minuto minutos hora horas",
+    "fr": "rouge vert bleu jaune blanc noir orange violet rose marron maximum minimum cent "
+    "pourcent degrés secondes minute minutes heure heures",
+    "it": "rosso verde blu giallo bianco nero arancione viola rosa marrone massimo minimo "
+    "percento gradi secondi minuto minuti ora ore",
+    "nl": "rood groen blauw geel wit zwart oranje paars roze bruin maximaal minimaal procent "
+    "graden seconden minuut minuten uur",
+    "ru": "красный зелёный синий жёлтый белый оранжевый розовый максимум минимум процентов "
+    "градусов секунд минут час часа часов",
+}
 LANGUAGES = tuple(_WORDS)
 _ALPHABETS = {"bg": "CYRILLIC", "el": "GREEK", "ru": "CYRILLIC", "uk": "CYRILLIC"}
 
@@ -51,12 +68,20 @@ class Language:
     before_value: frozenset[str]
     articles: frozenset[str]
     numbers: frozenset[str]
+    values: frozenset[str]
+
+    @property
+    def capitalises_nouns(self) -> bool:
+        return self.code == "de"
 
 
 @cache
 def language(code: str) -> Language:
     switches, before_value, articles = (frozenset(fold(w).split()) for w in _WORDS[code])
-    counted = [number_words(number, code).split() for number in (*range(101), 200, 1000)]
+    counted = [number_words(number, code) for number in (*range(101), 200, 1000)]
+    counted += [form for number in range(1, 21) for form in ordinal_words(number, code)]
     # Words that only join two numbers, like the "et" of "vingt et un", aren't numbers.
-    numbers = frozenset(fold(word) for words in counted for word in (words[0], words[-1]))
-    return Language(code, _ALPHABETS.get(code, "LATIN"), switches, before_value, articles, numbers)
+    numbers = frozenset(fold(words.split()[end]) for words in counted for end in (0, -1))
+    values = frozenset(fold(_VALUES.get(code, "")).split())
+    alphabet = _ALPHABETS.get(code, "LATIN")
+    return Language(code, alphabet, switches, before_value, articles, numbers, values)

@@ -1,36 +1,30 @@
 """How likely the audio makes a spelling, summed over all the ways to align it.
 
-The search advances one piece at a time through a trie. Each hypothesis holds the probability
-of having reached each frame, so durations and blanks need no beam of their own.
+A search advances one piece at a time. Each hypothesis holds the probability of having reached
+each frame, so durations and blanks need no beam of their own.
 """
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from ..runtime import Cancellation
 from .transducer import Floats, Transducer
-from .trie import Trie
 from .vocabulary import Tokens, Vocabulary
 
-# What a letter is worth when hypotheses that have come differently far compete for the beam.
-_CREDIT_PER_LETTER = 1.5
-# A hypothesis this far behind the best of its search is dropped.
-_BEAM_NATS = 5.0
 # Frames that a hypothesis reaches this much less often than its likeliest one aren't scored.
 _FRAME_FLOOR = 0.02
 _LOOK_AHEAD = 1
-_TINY = 1e-300
+_TINY = 1e-37
 
 
-@dataclass(frozen=True, eq=False)
-class Search:
-    """Spell something from `trie`, starting on `prediction` at one of the frames `start`."""
+@dataclass(frozen=True)
+class Window:
+    """Where a spelling may lie. It starts on `prediction`, at one of the frames `start`."""
 
-    trie: Trie
     prediction: Any
     start: range
     #: The spelling must be followed by one of `followers`, at one of these frames.
@@ -38,30 +32,25 @@ class Search:
     followers: Tokens
     #: Whether running out of frames also ends it.
     may_run_out: bool
-    #: The cost at which to give up.
-    limit: float
-    width: int
 
 
 @dataclass(frozen=True)
 class Spelled:
-    spelling: str
     #: Minus the log-probability.
     cost: float
-    tokens: tuple[int, ...]
     #: Where the first and the last piece are emitted.
     first_frame: int
     last_frame: int
 
 
 @dataclass(eq=False, slots=True)
-class _Hypothesis:
-    search: Search
+class Hypothesis:
+    window: Window
     prediction: Any
     #: The probability of the pieces so far, by the frame that they lead to.
     reach: list[float]
-    spelling: str = ""
-    tokens: tuple[int, ...] = ()
+    text: str = ""
+    token: int | None = None
     first_frame: int = 0
     last_frame: int = 0
     #: The frames scored so far, with the probabilities of tokens and of durations at each.
@@ -70,11 +59,14 @@ class _Hypothesis:
     durations: list[list[float]] = field(default_factory=list)
 
     def frames_to_score(self) -> range:
-        stop = self.search.end.stop
+        stop = self.window.end.stop
         floor = max(self.reach) * _FRAME_FLOOR
         unscored = range(self.frames[-1] + 1 if self.frames else 0, stop)
         likely = [frame for frame in unscored if self.reach[frame] > floor]
-        return range(likely[0], min(likely[-1] + 1 + _LOOK_AHEAD, stop)) if likely else range(0)
+        if likely:
+            return range(likely[0], min(likely[-1] + 1 + _LOOK_AHEAD, stop))
+        # One that has all but left the window still has the last frame to be judged on.
+        return range(0) if self.frames else range(stop - 1, stop)
 
     def take(self, frame: int, odds: Floats, durations: list[float]) -> None:
         """Record a frame's scores, and carry forward what its blank passes on."""
@@ -83,22 +75,26 @@ class _Hypothesis:
         self.durations.append(durations)
         passed = self.reach[frame] * float(odds[-1])
         for duration, chance in enumerate(durations):
-            self.reach[min(frame + (duration or 1), self.search.end.stop)] += passed * chance
+            self.reach[min(frame + (duration or 1), self.window.end.stop)] += passed * chance
 
-    def chances(self, tokens: Tokens) -> Any:
-        """Of emitting each token next: a row for each scored frame."""
-        here = np.array([self.reach[frame] for frame in self.frames])
-        return here[:, None] * np.array([odds[tokens] for odds in self.odds])
+    def costs(self, tokens: Tokens | slice) -> Floats:
+        """Of the pieces so far with each of these tokens next."""
+        chances = sum(
+            self.reach[frame] * odds[tokens]
+            for frame, odds in zip(self.frames, self.odds, strict=True)
+        )
+        costs: Floats = -np.log(chances + _TINY)
+        return costs
 
     def cost_of_ending(self) -> float:
-        search = self.search
-        chance = self.reach[-1] if search.may_run_out else 0.0
+        window = self.window
+        chance = self.reach[-1] if window.may_run_out else 0.0
         for frame, odds in zip(self.frames, self.odds, strict=True):
-            if frame in search.end:
-                chance += self.reach[frame] * float(odds[search.followers].sum())
+            if frame in window.end:
+                chance += self.reach[frame] * float(odds[window.followers].sum())
         return -math.log(chance + _TINY)
 
-    def extended(self, token: int, letters: str) -> "_Hypothesis":
+    def extended(self, token: int, text: str) -> "Hypothesis":
         """Its prediction is yet to be advanced."""
         reach = [0.0] * len(self.reach)
         emitted = [
@@ -107,17 +103,24 @@ class _Hypothesis:
         ]
         for frame, mass, durations in zip(self.frames, emitted, self.durations, strict=True):
             for duration, chance in enumerate(durations):
-                reach[min(frame + duration, self.search.end.stop)] += mass * chance
+                reach[min(frame + duration, self.window.end.stop)] += mass * chance
         frame = self.frames[emitted.index(max(emitted))]
-        return _Hypothesis(
-            self.search,
+        return Hypothesis(
+            self.window,
             self.prediction,
             reach,
-            self.spelling + letters,
-            (*self.tokens, token),
-            self.first_frame if self.tokens else frame,
+            self.text + text,
+            token,
+            frame if self.token is None else self.first_frame,
             frame,
         )
+
+
+class Search(Protocol):
+    window: Window
+
+    def advance(self, beam: list[Hypothesis]) -> list[Hypothesis]:
+        """Note those that are finished, and return the next beam."""
 
 
 class Lattice:
@@ -125,78 +128,48 @@ class Lattice:
         self, model: Transducer, vocabulary: Vocabulary, frames: Floats, cancellation: Cancellation
     ) -> None:
         self._model = model
-        self._vocabulary = vocabulary
+        self.vocabulary = vocabulary
+        self.frame_count = len(frames)
         self._frames = frames
         self._cancellation = cancellation
 
-    def spell(self, searches: Sequence[Search]) -> list[Spelled | None]:
-        """The likeliest whole spelling of each search. An abandoned prefix counts for nothing."""
-        best: dict[Search, Spelled] = {}
-        beams = [[_begin(search)] for search in searches]
+    def run(self, searches: Sequence[Search], temperature: float = 1.0) -> None:
+        """All go in step, so that the model is called once for each round."""
+        beams = {search: [_begin(search.window)] for search in searches}
         while beams:
-            self._score([h for beam in beams for h in beam])
-            beams = [advanced for beam in beams if (advanced := self._advance(beam, best))]
-            self._predict([h for beam in beams for h in beam])
-        return [best.get(search) for search in searches]
+            self._score([h for beam in beams.values() for h in beam], temperature)
+            beams = {s: after for s, beam in beams.items() if (after := s.advance(beam))}
+            self._predict([h for beam in beams.values() for h in beam])
 
-    def _predict(self, hypotheses: list[_Hypothesis]) -> None:
+    def _predict(self, hypotheses: list[Hypothesis]) -> None:
         """Searches that start alike share their predictions, and so their scores."""
-        steps = {(id(h.prediction), h.tokens[-1]): h.prediction for h in hypotheses}
+        steps: dict[tuple[int, Any], Any] = {
+            (id(h.prediction), h.token): h.prediction for h in hypotheses
+        }
         if steps:
             predictions = self._model.predict(list(steps.values()), [token for _, token in steps])
             advanced = dict(zip(steps, predictions, strict=True))
             for h in hypotheses:
-                h.prediction = advanced[id(h.prediction), h.tokens[-1]]
+                h.prediction = advanced[id(h.prediction), h.token]
 
-    def _score(self, hypotheses: list[_Hypothesis]) -> None:
+    def _score(self, hypotheses: list[Hypothesis], temperature: float) -> None:
         """Score the frames that each reaches, and go on while blanks carry it further."""
-        blank = self._vocabulary.blank
+        blank = self.vocabulary.blank
         while wanted := [(h, frame) for h in hypotheses for frame in h.frames_to_score()]:
             self._cancellation.check()
             rows = {(id(h.prediction), frame): h.prediction for h, frame in wanted}
             logits = self._model.join(self._frames[[f for _, f in rows]], list(rows.values()))
+            logits *= 1 / temperature
             odds, durations = _softmax(logits[:, : blank + 1]), _softmax(logits[:, blank + 1 :])
             scores = dict(zip(rows, zip(odds, durations.tolist(), strict=True), strict=True))
             for h, frame in wanted:
                 h.take(frame, *scores[id(h.prediction), frame])
             hypotheses = list(dict.fromkeys(h for h, _ in wanted))
 
-    def _advance(self, beam: list[_Hypothesis], best: dict[Search, Spelled]) -> list[_Hypothesis]:
-        search, vocabulary = beam[0].search, self._vocabulary
-        limit = best[search].cost if search in best else search.limit
-        for h in beam:
-            if h.spelling in search.trie and (cost := h.cost_of_ending()) < limit:
-                best[search] = Spelled(h.spelling, cost, h.tokens, h.first_frame, h.last_frame)
-                limit = cost
-        options: list[tuple[float, int, _Hypothesis]] = []
-        for h in beam:
-            if h.frames and len(pieces := self._next_pieces(h)):
-                costs = -np.log(h.chances(pieces).sum(axis=0) + _TINY)
-                net = costs - _CREDIT_PER_LETTER * (len(h.spelling) + vocabulary.lengths[pieces])
-                likeliest = [i for i in np.argsort(net)[: search.width] if costs[i] < limit]
-                options += [(net[i], int(pieces[i]), h) for i in likeliest]
-        options.sort(key=lambda option: option[0])
-        return [
-            h.extended(token, vocabulary.spellings[token])
-            for net, token, h in options[: search.width]
-            if net <= options[0][0] + _BEAM_NATS
-        ]
 
-    def _next_pieces(self, h: _Hypothesis) -> Tokens:
-        """Those that the trie allows, and one punctuation mark or word-start marker at a time."""
-        vocabulary = self._vocabulary
-        pieces = h.search.trie.next_pieces(h.spelling, bool(h.tokens))
-        if not len(pieces) or (h.tokens and not vocabulary.spellings[h.tokens[-1]]):
-            return pieces
-        silent = vocabulary.silent
-        return np.concatenate(
-            [pieces, silent if h.tokens else silent[vocabulary.starts_word[silent]]]
-        )
-
-
-def _begin(search: Search) -> _Hypothesis:
-    reach = [float(frame in search.start) for frame in range(search.end.stop)]
-    return _Hypothesis(search, search.prediction, [*reach, 0.0])
+def _begin(window: Window) -> Hypothesis:
+    reach = [float(frame in window.start) for frame in range(window.end.stop)]
+    return Hypothesis(window, window.prediction, [*reach, 0.0])
 
 
 def _softmax(logits: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """The best path through a token-and-duration transducer, with no names in play."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,9 +26,16 @@ class Step:
 
 
 def best_path(
-    model: Transducer, frames: Floats, mask: Floats, cancellation: Cancellation
+    model: Transducer,
+    frames: Floats,
+    mask: Floats,
+    cancellation: Cancellation,
+    choose: Callable[[Floats], int] | None = None,
 ) -> list[Step]:
-    """Take the likeliest token and duration at every step."""
+    """Take the likeliest token and duration at every step.
+
+    `choose` may pick another piece wherever the model emits one, but never in place of a blank.
+    """
     blank = len(model.pieces)
     steps: list[Step] = []
     prediction = model.start
@@ -38,6 +46,8 @@ def best_path(
         logits = model.join(frames[frame : frame + 1], [prediction])[0]
         scores, duration = logits[: blank + 1], int(logits[blank + 1 :].argmax())
         token = int((scores + mask).argmax())
+        if choose and token != blank:
+            token = choose((scores + mask)[:blank])
         best = scores.max()
         doubt += float(best - scores[token] + np.log(np.exp(scores - best).sum()))
         tokens_here += 1

@@ -68,10 +68,31 @@ _RULES = [
 # and for vowels 5 front, 6 back.
 _TRAITS = str.maketrans(
     {
-        **{"p": "K1p", "b": "K1b", "t": "K2p", "d": "K2b", "k": "K4p", "g": "K4b"},
-        **{"f": "F1p", "v": "F1b", "T": "F2p", "s": "F2s", "S": "F3s", "C": "K3s", "j": "K3b"},
-        **{"m": "N1n", "n": "N2n", "l": "Ll", "r": "Lr", "w": "L6", "y": "5", "h": "h"},
-        **{"i": "V5", "e": "Ve", "a": "Va", "o": "Vo", "u": "V6"},
+        "p": "K1p",
+        "b": "K1b",
+        "t": "K2p",
+        "d": "K2b",
+        "k": "K4p",
+        "g": "K4b",
+        "f": "F1p",
+        "v": "F1b",
+        "T": "F2p",
+        "s": "F2s",
+        "S": "F3s",
+        "C": "K3s",
+        "j": "K3b",
+        "m": "N1n",
+        "n": "N2n",
+        "l": "Ll",
+        "r": "Lr",
+        "w": "L6",
+        "y": "5",
+        "h": "h",
+        "i": "V5",
+        "e": "Ve",
+        "a": "Va",
+        "o": "Vo",
+        "u": "V6",
     }
 )
 
@@ -86,5 +107,5 @@ def sounds_of(phrases: Sequence[str], language: str) -> list[str]:
     return text.split("\n") if phrases else []
 
 
-def traits(sounds: str) -> str:
-    return sounds.translate(_TRAITS)
+def traits_of(phrases: Sequence[str], language: str) -> list[str]:
+    return [sounds.translate(_TRAITS) for sounds in sounds_of(phrases, language)]

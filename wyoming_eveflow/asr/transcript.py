@@ -76,6 +76,9 @@ class Transcript:
     def steps_of(self, span: Span) -> range:
         return range(self.words[span.words[0]].steps.start, self.words[span.words[-1]].steps.stop)
 
+    def doubt(self, span: Span) -> float:
+        return sum(self.steps[index].doubt for index in self.steps_of(span))
+
     def written_with(self, names: Iterable[tuple[Span, str]]) -> str:
         text = self.text
         for span, name in sorted(names, key=lambda named: -named[0].words.start):

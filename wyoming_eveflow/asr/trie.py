@@ -25,6 +25,9 @@ class Trie:
     def __contains__(self, spelling: str) -> bool:
         return self._first_from(spelling) == spelling
 
+    def has_prefix(self, prefix: str) -> bool:
+        return (self._first_from(prefix) or "").startswith(prefix)
+
     def next_pieces(self, prefix: str, in_word: bool) -> Tokens:
         """Every piece, in any case and with any accents, that keeps `prefix` inside the trie."""
         return self._first_pieces if not prefix and not in_word else self._pieces_after(prefix)
