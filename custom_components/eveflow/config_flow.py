@@ -228,12 +228,12 @@ class EveflowConfigFlow(ConfigFlow, domain=DOMAIN):
         return await self._async_update(entry, reason)
 
     async def _async_update(self, entry: ConfigEntry, reason: str) -> ConfigFlowResult:
-        await async_move_wyoming(self.hass, entry.data, self._data)
+        data = {**entry.data, **self._data}
+        if not entry.disabled_by:
+            await async_move_wyoming(self.hass, entry.data, data)
+        changed = self.hass.config_entries.async_update_entry(entry, data=data)
         # A loaded entry reloads by itself when its data changes.
-        reload = _is_lost(entry) and not (
-            entry.state is ConfigEntryState.LOADED and entry.data != {**entry.data, **self._data}
-        )
-        self.hass.config_entries.async_update_entry(entry, data={**entry.data, **self._data})
+        reload = entry.state is not ConfigEntryState.LOADED if changed else _is_lost(entry)
         if reload:
             self.hass.config_entries.async_schedule_reload(entry.entry_id)
         return self.async_abort(reason=reason)

@@ -58,8 +58,9 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
         self._client = client_for(entry.data)
         self._push_lock = asyncio.Lock()
         self._pushed: Json | None = None
+        # It only starts the push: a Debouncer drops calls that come due while its function runs.
         self._push_soon = Debouncer(
-            hass, LOGGER, cooldown=NAMES_COOLDOWN, immediate=False, function=self.async_push
+            hass, LOGGER, cooldown=NAMES_COOLDOWN, immediate=False, function=self._start_push
         )
 
     async def async_start(self) -> None:
@@ -87,7 +88,7 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
         )
         if entry.data[CONF_ASR]:
             entry.async_on_unload(async_track_names(self.hass, self._push_soon.async_schedule_call))
-        entry.async_on_unload(async_at_started(self.hass, self._async_started))
+        entry.async_on_unload(async_at_started(self.hass, self._start_push))
 
     async def async_check(self, phrase: Phrase) -> PhraseReport:
         """Ask the server how well a phrase would work."""
@@ -160,8 +161,9 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
         await async_load_reasons(self.hass)
         await self.async_push()
 
-    async def _async_started(self, _: HomeAssistant) -> None:
-        await self.async_push()
+    @callback
+    def _start_push(self, _: HomeAssistant | None = None) -> None:
+        self.config_entry.async_create_task(self.hass, self.async_push())
 
     async def _async_connect(self) -> None:
         entry = self.config_entry
@@ -196,7 +198,7 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
                 self.config_entry.async_start_reauth(self.hass)
                 return
             LOGGER.info("%s is back", self.name)
-            self.config_entry.async_create_task(self.hass, self.async_push())
+            self._start_push()
 
     async def _async_reconnect(self) -> None:
         delay = FIRST_RETRY_DELAY

@@ -89,13 +89,17 @@ def _async_dismiss_discoveries(hass: HomeAssistant, address: Address) -> None:
                 flows.async_abort(flow["flow_id"])
 
 
-async def async_move_wyoming(hass: HomeAssistant, old: Address, new: Address) -> None:
+async def async_move_wyoming(hass: HomeAssistant, old: Address, new: Server) -> None:
     """Let the Wyoming entry follow the server, so that pipelines keep their engines."""
-    entry = await async_entry_at(hass, WYOMING, old)
-    if entry and not await async_entry_at(hass, WYOMING, new):
+    if await async_entry_at(hass, WYOMING, new):
+        return
+    if entry := await async_entry_at(hass, WYOMING, old):
         # A loaded entry reloads by itself.
         hass.config_entries.async_update_entry(entry, data={**entry.data, **address_of(new)})
         _async_dismiss_discoveries(hass, new)
+    else:
+        # Uninstalling the add-on takes a discovered Wyoming entry with it.
+        await async_ensure_wyoming(hass, new)
 
 
 async def async_refresh_wyoming(hass: HomeAssistant, server: Server) -> None:

@@ -221,11 +221,14 @@ async def test_a_wiped_server_gets_everything_back(hass, wake_server, wake_entry
         assert (await submit(hass, flow, token="wrong"))["errors"] == {"base": "invalid_auth"}
         assert (await submit(hass, flow, token=wake_server.token))["reason"] == "reauth_successful"
     else:
+        (wyoming,) = hass.config_entries.async_entries("wyoming")
+        await hass.config_entries.async_remove(wyoming.entry_id)
         await start_flow(hass, "hassio", from_supervisor(wake_server, uuid="reinstalled"))
 
     await until(lambda: wake_server.layer == layer)
     await until_state(hass, PHRASE, "hey jarvis")
     assert wake_entry.unique_id == wake_server.server_id
+    assert hass.states.get(our_pipeline(hass).wake_word_entity)
     assert hass.config_entries.flow.async_progress() == []
 
 

@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
 from homeassistant.exceptions import ServiceValidationError
@@ -5,6 +7,7 @@ from homeassistant.helpers import area_registry as ar
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import floor_registry as fr
 
+from custom_components.eveflow import coordinator
 from custom_components.eveflow.client import Client
 from tests_ha.support import until
 
@@ -129,8 +132,23 @@ async def test_a_burst_of_changes_is_sent_once(hass, server, entry, monkeypatch)
     assert sizes == [50]
 
 
+async def test_a_change_during_a_slow_push_is_not_lost(hass, server, entry, monkeypatch):
+    configure = Client.configure
+
+    async def slow(client, layer):
+        if len(layer["hotwords"]) == 1:
+            add_light(hass, "Floor lamp")
+            await asyncio.sleep(5 * coordinator.NAMES_COOLDOWN)
+        await configure(client, layer)
+
+    monkeypatch.setattr(Client, "configure", slow)
+    add_light(hass, "Desk lamp")
+
+    await until(lambda: server.hotwords == ["Desk lamp", "Floor lamp"])
+
+
 async def test_past_the_limit_the_users_own_words_are_kept(hass, server, monkeypatch):
-    monkeypatch.setattr("custom_components.eveflow.coordinator.MAX_HOTWORDS", 2)
+    monkeypatch.setattr(coordinator, "MAX_HOTWORDS", 2)
     add_light(hass, "Desk lamp")
     add_light(hass, "Floor lamp")
     await set_up(hass, server)

@@ -1,8 +1,11 @@
 import numpy as np
+import yaml
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
+from homeassistant.setup import async_setup_component
+from pytest_homeassistant_custom_component.common import async_mock_service
 
 from custom_components.eveflow.phrase import DEFAULT_PHRASE
-from tests_ha.support import until
+from tests_ha.support import ROOT, until
 
 from .common import PHRASE, call, state, transcribe, until_state, wake_stream
 
@@ -20,6 +23,22 @@ async def test_a_wake_is_an_event(hass, server, entry, wake_model):
     assert (attributes["phrase"], attributes["wake_word_id"]) == ("hey jarvis", "hey_eve")
     assert -20 < attributes["score"] < 20
     assert state(hass, NEAR_MISS) == "unknown"
+
+
+async def test_the_manuals_automation_answers_to_a_phrase(hass, server, entry, wake_model):
+    manual = (ROOT / "docs/home-assistant.md").read_text(encoding="utf-8")
+    automation = yaml.safe_load(manual.split("```yaml")[1].split("```")[0])
+    assert await async_setup_component(hass, "automation", {"automation": automation})
+    turned_on = async_mock_service(hass, "light", "turn_on")
+    await call(hass, "set_value", PHRASE, value="hey jarvis")
+
+    async with wake_stream(server) as say:
+        await say("Hey Jarvis")
+    await until(lambda: turned_on)
+
+    await hass.config_entries.async_reload(entry.entry_id)
+    await hass.async_block_till_done()
+    assert len(turned_on) == 1
 
 
 async def test_a_near_miss_is_shown_but_is_no_event(hass, server, entry, wake_model):

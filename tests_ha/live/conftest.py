@@ -1,7 +1,6 @@
 """One home for all tests, since it is slow to start. Its owner adds Eveflow in the browser."""
 
 import asyncio
-import re
 
 import pytest
 
@@ -67,11 +66,12 @@ async def set_up_home(server, new_home, tab):
 
 @pytest.fixture
 async def home(set_up_home, server):
-    """Every test also shows that neither side's log has a traceback or the token."""
+    """Every test also shows that the logs hold neither a fault of ours nor the token."""
     home = set_up_home
     starts = len(home.log), len(server.log)
     yield home
-    logs = home.log[starts[0] :], server.log[starts[1] :]
-    print(*logs, sep="\n")
-    assert not re.search(r"Traceback|custom_components/eveflow", logs[0] + logs[1])
+    print(home.log[starts[0] :], server.log[starts[1] :], sep="\n")
+    # Tracebacks, and Home Assistant's reports of blocking calls and deprecations, name the file.
+    assert "custom_components/eveflow" not in home.log
+    assert "Traceback" not in server.log
     assert server.token not in home.log + server.log
