@@ -1,42 +1,32 @@
-"""The streaming keyword model on onnxruntime: audio to frames, frames to piece probabilities."""
+"""The streaming keyword model on onnxruntime: energies to frames, frames to piece probabilities."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-import kaldi_native_fbank
 import numpy as np
 import numpy.typing as npt
 
-from ..audio import Samples
 from ..errors import ModelError
 from ..models.keyword import KeywordFiles
 from ..runtime import Runtime, Session
-from .pieces import BLANK, Pieces, Tokens
+from .features import HOP, MEL_BINS, Floats, logarithm
+from .pieces import BLANK, WORD_START, Pieces
 
-Floats = npt.NDArray[np.float32]
 EncoderState = Sequence[npt.NDArray[Any]]
+#: The last few tokens, which are all that the decoder sees, as the digits of one number.
+Context = TypeVar("Context", int, npt.NDArray[np.int64])
 
-MEL_BINS = 80
-HOP = 160
-WINDOW = 400
-FRAME = 4 * HOP
-
-
-def features(samples: Samples) -> Floats:
-    """Kaldi's log mel energies for each whole 25 ms window, 10 ms apart."""
-    options = kaldi_native_fbank.FbankOptions()
-    options.frame_opts.dither = 0
-    options.mel_opts.num_bins = MEL_BINS
-    options.mel_opts.high_freq = -400
-    bank = kaldi_native_fbank.OnlineFbank(options)
-    bank.accept_waveform(options.frame_opts.samp_freq, samples.tolist())
-    rows = [bank.get_frame(index) for index in range(bank.num_frames_ready)]
-    return np.array(rows, np.float32).reshape(-1, MEL_BINS)
+ROWS_PER_FRAME = 4
+FRAME = ROWS_PER_FRAME * HOP
+_REMEMBERED_CONTEXTS = 3000
 
 
 class KeywordModel:
     """Holds no stream's state, so all streams share one."""
+
+    first_context = BLANK + 1
 
     def __init__(self, folder: Path) -> None:
         self.files = KeywordFiles.find(folder)
@@ -47,14 +37,18 @@ class KeywordModel:
         self._decoder = runtime.open(self.files.decoder)
         self._joiner = runtime.open(self.files.joiner)
         self._inputs = [tensor.name for tensor in self._encoder.get_inputs()]
+        self._base = len(self.pieces.texts) + 1
+        self._prediction = lru_cache(_REMEMBERED_CONTEXTS)(self._run_decoder)
         try:
-            self.chunk = (_setting(self._encoder, "T") - 1) * HOP + WINDOW
-            self.hop = _setting(self._encoder, "decode_chunk_len") * HOP
+            #: Rows of energies: the encoder takes `chunk` of them, and moves on by `hop`.
+            self.chunk = _setting(self._encoder, "T")
+            self.hop = _setting(self._encoder, "decode_chunk_len")
             self._context_size = _setting(self._decoder, "context_size")
             self.start: EncoderState = [_zeros(state) for state in self._encoder.get_inputs()[1:]]
             # Some published exports load, and fail only when they first run.
-            frames, _ = self.encode(np.zeros(self.chunk, np.float32), self.start)
-            outputs = self.join(frames[:1], self.predict([()])).shape[1]
+            frames, _ = self.encode(np.zeros((self.chunk, MEL_BINS), np.float32), self.start)
+            self.no_sound = np.zeros_like(frames[0])
+            outputs = self.join(frames[0], [self.first_context]).shape[1]
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(
                 f"The keyword model in {folder} is broken, or isn't a streaming zipformer "
@@ -64,28 +58,35 @@ class KeywordModel:
             raise ModelError(
                 f"{self.files.tokens} has {len(self.pieces.texts)} pieces, the model {outputs}"
             )
+        self.starts_word = np.array(
+            [text.startswith(WORD_START) for text in self.pieces.texts[:outputs]], np.float32
+        )
 
-    def encode(self, samples: Samples, state: EncoderState) -> tuple[Floats, EncoderState]:
-        """A chunk of audio to the 40 ms frames of its first `hop` samples."""
-        inputs = dict(zip(self._inputs, (features(samples)[None], *state), strict=True))
+    def encode(self, energies: Floats, state: EncoderState) -> tuple[Floats, EncoderState]:
+        """A chunk of energies to the 40 ms frames of its first `hop` rows."""
+        inputs = dict(zip(self._inputs, (logarithm(energies)[None], *state), strict=True))
         frames, *after = self._encoder.run(None, inputs)
         return frames[0], after
 
-    def predict(self, histories: Sequence[Tokens]) -> Floats:
-        """The decoder's output after each run of tokens. It sees only the last few."""
-        padding = (-1,) * self._context_size + (BLANK,)
-        contexts = [(padding + history)[-self._context_size :] for history in histories]
-        predictions: Floats = self._decoder.run(None, {"y": np.array(contexts, np.int64)})[0]
-        return predictions
+    def context_after(self, context: Context, token: Any) -> Context:
+        after: Context = (context * self._base + token + 1) % self._base**self._context_size
+        return after
 
-    def join(self, frames: Floats, predictions: Floats) -> Floats:
-        """Each piece's log-probability, row by row. Either side may be a single row."""
+    def join(self, frame: Floats, contexts: Sequence[int]) -> Floats:
+        """Each piece's log-probability at one frame, with a row for each context."""
+        predictions = np.concatenate([self._prediction(context) for context in contexts])
         logits: Floats = self._joiner.run(
-            None, {"encoder_out": frames, "decoder_out": predictions}
+            None, {"encoder_out": frame[None], "decoder_out": predictions}
         )[0]
         logits -= logits.max(axis=1, keepdims=True)
         logits -= np.log(np.exp(logits).sum(axis=1, keepdims=True))
         return logits
+
+    def _run_decoder(self, context: int) -> Floats:
+        places = reversed(range(self._context_size))
+        tokens = [context // self._base**place % self._base - 1 for place in places]
+        prediction: Floats = self._decoder.run(None, {"y": np.array([tokens], np.int64)})[0]
+        return prediction.copy()  # not a view of onnxruntime's arena
 
 
 def _setting(session: Session, key: str) -> int:

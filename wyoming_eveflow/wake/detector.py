@@ -1,15 +1,17 @@
 """Wake detection as a plain library: phrases and audio in, events out."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from ..audio import Samples
 from ..errors import EveflowError, ModelError
 from ..runtime import Cancellation
 from ..text import fold
 from .direct import DirectEngine
-from .engine import STEP, Check, Engine, Target, WakeEvent
+from .engine import STEP, Check, Engine, Finding, Target, WakeEvent
 from .phrase import Phrase, PhraseReport
 from .stream import PhraseSet, WakeStream
 
@@ -32,26 +34,34 @@ class WakeDetector:
             raise ModelError(f"The {engine} wake engine needs the keyword model")
         if engine == "parakeet" and recognizer is None:
             raise ModelError("The parakeet wake engine needs the speech-to-text model")
+        if recognizer is not None and engine in ("auto", "parakeet"):
+            from .parakeet import ParakeetEngine
+
+            self._parakeet = ParakeetEngine(recognizer)
         if engine == "sherpa" and model_dir is not None:
             from .sherpa import SherpaEngine
 
             self._keyword = SherpaEngine(model_dir)
         elif engine != "parakeet" and model_dir is not None:
-            self._keyword = DirectEngine(model_dir)
+            self._keyword = DirectEngine(model_dir, recognizer)
 
     def compile(self, phrases: Iterable[Phrase]) -> PhraseSet:
         """Prepares phrases aside. One that can't work is reported, and the others still do."""
         reports: list[PhraseReport] = []
         targets: list[tuple[Engine, Target]] = []
+        accepted: dict[tuple[str, str], Phrase] = {}
         for phrase in phrases:
             try:
-                _refuse_duplicate(phrase, [target.phrase for _, target in targets])
+                keys = [("", phrase.name), (phrase.base_language, fold(phrase.spoken()[0]))]
+                if other := next(filter(None, map(accepted.get, keys)), None):
+                    raise EveflowError(f"it is the same phrase as {other.text!r}", "duplicate")
                 engine = self._engine_for(phrase)
                 target = engine.prepare(phrase)
             except EveflowError as error:
                 report = PhraseReport(phrase.name, phrase.text, "refused", error.code, str(error))
             else:
                 targets.append((engine, target))
+                accepted.update(dict.fromkeys(keys, phrase))
                 if target.weak:
                     report = PhraseReport(
                         phrase.name, phrase.text, "weak", "weak", WEAK, engine.name
@@ -65,18 +75,23 @@ class WakeDetector:
         """A stream that listens for the named phrases, or for all."""
         return WakeStream(lambda: self.phrases, names)
 
-    def spot(self, samples: Samples) -> list[WakeEvent]:
-        """The detections and near misses in a recording."""
+    def spot(self, audio: Samples | Iterable[Samples]) -> list[WakeEvent]:
+        """The detections and near misses in a recording, whole or in blocks."""
         stream = self.open()
+
+        def findings() -> Iterator[Finding]:
+            for block in [audio] if isinstance(audio, np.ndarray) else audio:
+                for offset in range(0, len(block), STEP):
+                    yield from stream.feed(block[offset : offset + STEP])
+            yield from stream.finish()
+
         events: list[WakeEvent] = []
-        for offset in range(0, len(samples) + STEP, STEP):
-            step = samples[offset : offset + STEP]
-            for finding in stream.feed(step) if len(step) else stream.finish():
-                if isinstance(finding, Check):
-                    events += stream.resolve(finding, finding.run(Cancellation()))
-                else:
-                    events.append(finding)
-        return events
+        for finding in findings():
+            if isinstance(finding, Check):
+                events += stream.resolve(finding, finding.run(Cancellation()))
+            else:
+                events.append(finding)
+        return sorted(events, key=lambda event: event.end)
 
     def _engine_for(self, phrase: Phrase) -> Engine:
         if self._keyword is not None and phrase.base_language == "en":
@@ -87,14 +102,7 @@ class WakeDetector:
             raise EveflowError("no model is loaded that could listen for it", "no-model")
         raise EveflowError(
             f"the keyword model knows only English, and a phrase in {phrase.language!r} needs "
-            "speech to text loaded and the wake engine set to auto or parakeet",
+            "speech to text loaded and the wake engine set to auto or parakeet. If it is said as "
+            "in English, set its language to English",
             "needs-parakeet",
         )
-
-
-def _refuse_duplicate(phrase: Phrase, accepted: list[Phrase]) -> None:
-    said = fold(phrase.spoken()[0])
-    for other in accepted:
-        same_words = other.base_language == phrase.base_language and fold(other.spoken()[0]) == said
-        if same_words or other.name == phrase.name:
-            raise EveflowError(f"it is the same phrase as {other.text!r}", "duplicate")

@@ -1,73 +1,204 @@
-"""The default engine: each phrase's probability, computed exactly on the keyword model."""
+"""The default engine: each phrase's probability, computed on the keyword model.
 
+A plain match is reported at once. A borderline one is listened to again, and then goes to
+Parakeet for a second opinion if that is loaded.
+"""
+
+import copy
+from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..audio import Samples
+from ..runtime import Cancellation
 from .acoustic import FRAME, KeywordModel
-from .engine import STEP, Finding, Target
+from .engine import STEP, Check, Finding, Target, WakeEvent
+from .evidence import Examiner, Hearing
+from .features import HOP, Floats, mel_energies
+from .frames import FrameStream, loudness
+from .gate import Gate
+from .history import History
 from .phrase import Phrase
-from .thresholds import is_weak, threshold
+from .search import SETTLING_FRAMES, Hit, Network, Search
+from .thresholds import at_sensitivity, commonness, default_threshold, is_weak
+
+if TYPE_CHECKING:
+    from ..asr.recognizer import Recognizer
+    from .opinion import Question
+
+# How far below the default threshold a score is still listened to again, and still reported.
+_WORTH_ANOTHER_LISTEN, _NEAR_MISS = 8.0, 6.0
+_PRE_ROLL = SETTLING_FRAMES * FRAME
+_SHORTEST_PHRASE_STEPS = 4
+# Speech has paused after this many steps, this far below the last second's loudest.
+_PAUSE_STEPS, _PAUSE_DROP, _LOUDNESS_STEPS = 3, 10 ** (-18 / 10), 15
+_PEEK_ROWS = 8
+_KEPT_FRAMES = 250
+# A hit repeats an earlier one unless it ends this much later or scores this much more.
+_REPEAT_FRAMES, _REPEAT_NATS = 8, 1.5
+# The model writes a piece a little after its sound.
+_START_LAG, _END_LAG = 4 * FRAME, FRAME
+_HEARD_BEFORE, _HEARD_AFTER = 16 * FRAME, 9 * FRAME
+
+
+@dataclass(frozen=True)
+class DirectTarget(Target):
+    examiner: Examiner
+    default_threshold: float
+    question: "Question | None"
 
 
 class DirectEngine:
     name = "direct"
 
-    def __init__(self, model_dir: Path) -> None:
+    def __init__(self, model_dir: Path, recognizer: "Recognizer | None" = None) -> None:
         self.model = KeywordModel(model_dir)
+        self._recognizer = recognizer
+        # Streams that listen for the same phrases share one.
+        self.network_of = lru_cache(4)(_joined)
 
     def prepare(self, phrase: Phrase) -> Target:
         forms = phrase.spoken()
-        tokens = self.model.pieces.encode_all(forms)
-        limit = threshold(self.model, tokens, phrase.sensitivity)
-        return Target(phrase, tuple(forms), limit, is_weak(self.model, tokens))
+        self.model.pieces.encode_all(forms)  # refuses what the model can't write
+        examiner = Examiner(self.model, forms)
+        common = commonness(self.model, examiner.network.graph)
+        default = default_threshold(forms, common)
+        question = None
+        if self._recognizer is not None:
+            from .opinion import Question
+
+            question = Question(self._recognizer, phrase)
+        threshold, weak = at_sensitivity(default, phrase.sensitivity), is_weak(forms, common)
+        return DirectTarget(phrase, threshold, weak, examiner, default, question)
 
     def open(self, position: int) -> "DirectListener":
-        return DirectListener(self.model, position)
+        return DirectListener(self, position)
+
+
+def _joined(networks: tuple[Network, ...]) -> Network:
+    return Network([network.graph for network in networks])
+
+
+class _Stretch:
+    """The model's state from when a quiet room stirs until it is quiet again."""
+
+    def __init__(self, model: KeywordModel, network: Network, start: int) -> None:
+        self.start = start
+        self.search = Search(model, network)
+        self.frames: list[Floats] = []
+        self.encoder = FrameStream(model)
+        self.quiet_steps = _PAUSE_STEPS
+        self._unframed: Samples = np.zeros(0, np.float32)
+        self._loudness: deque[float] = deque(maxlen=_LOUDNESS_STEPS)
+
+    def feed(self, samples: Samples) -> tuple[list[Hit], bool]:
+        """The hits, and whether speech has just paused."""
+        audio = np.concatenate([self._unframed, samples])
+        energies = mel_energies(audio)
+        self._unframed = audio[len(energies) * HOP :]
+        self._loudness.append(float(loudness(energies[-STEP // HOP :]).mean()))
+        quiet = self._loudness[-1] < _PAUSE_DROP * max(self._loudness)
+        self.quiet_steps = self.quiet_steps + 1 if quiet else 0
+        frames = self.encoder.feed(energies)
+        if frames:
+            self.frames = [*self.frames, *frames][-_KEPT_FRAMES:]
+        return self.search.advance(frames), self.quiet_steps == _PAUSE_STEPS
 
 
 class DirectListener:
-    def __init__(self, model: KeywordModel, position: int) -> None:
-        self._model = model
-        self._position = self._frame_position = position
-        self._audio: Samples = np.zeros(0, np.float32)
-        self._state = model.start
+    def __init__(self, engine: DirectEngine, position: int) -> None:
+        self._engine = engine
+        self._model = engine.model
+        self._history = History(position)
+        self._gate = Gate()
+        self._stretch: _Stretch | None = None
+        self._targets: list[DirectTarget] = []
+        self._judged: dict[int, Hit] = {}
+
+    @property
+    def idle_steps(self) -> int:
+        if (stretch := self._stretch) is None:
+            return _SHORTEST_PHRASE_STEPS
+        to_pause = _PAUSE_STEPS - stretch.quiet_steps
+        to_chunk = -(-stretch.encoder.wanted * HOP // STEP)
+        return min(to_chunk, to_pause if to_pause > 0 else _PAUSE_STEPS + 1)
 
     def listen_for(self, targets: Sequence[Target]) -> None:
-        self._paths = []
-        for target in targets:
-            for tokens in self._model.pieces.encode_all(target.forms):
-                predictions = self._model.predict([tokens[:n] for n in range(len(tokens))])
-                self._paths.append((target, tokens, predictions, np.full(len(tokens), -np.inf)))
+        before = [target.phrase.spoken() for target in self._targets]
+        self._targets = [target for target in targets if isinstance(target, DirectTarget)]
+        self._network = self._engine.network_of(tuple(t.examiner.network for t in self._targets))
+        if self._stretch and before != [target.phrase.spoken() for target in self._targets]:
+            self._stretch.search = Search(self._model, self._network, self._stretch.search.frame)
+            self._judged = {}
 
     def step(self, samples: Samples) -> list[Finding]:
-        self._position += len(samples)
-        return self._score(samples)
+        history = self._history
+        history.add(samples)
+        if not self._gate.is_open(samples):
+            self._stretch = None
+            return []
+        if self._stretch is None:
+            start = history.position - STEP - _PRE_ROLL
+            self._stretch, self._judged = _Stretch(self._model, self._network, start), {}
+            samples = history.between(start, history.position)
+        stretch = self._stretch
+        hits, paused = stretch.feed(samples)
+        findings = self._judge_all(stretch, hits, stretch.frames, stretch.search.frame)
+        return findings + self.finish() if paused else findings
 
     def finish(self) -> list[Finding]:
-        return [found for _ in range(10) for found in self._score(np.zeros(STEP, np.float32))]
-
-    def _score(self, samples: Samples) -> list[Finding]:
-        model = self._model
-        self._audio = np.concatenate([self._audio, samples])
-        needed = model.chunk
-        if len(self._audio) < needed:
+        """Scores what is left of the chunk without waiting for the rest, and changes no state."""
+        if (stretch := self._stretch) is None:
             return []
-        frames, self._state = model.encode(self._audio[:needed], self._state)
-        self._audio = self._audio[model.hop :]
+        frames, search = stretch.encoder.peek(_PEEK_ROWS), copy.copy(stretch.search)
+        hits = search.advance(frames)
+        return self._judge_all(stretch, hits, [*stretch.frames, *frames], search.frame)
+
+    def _judge_all(
+        self, stretch: _Stretch, hits: list[Hit], frames: Sequence[Floats], next_frame: int
+    ) -> list[Finding]:
         findings: list[Finding] = []
-        for frame in frames:
-            self._frame_position += FRAME
-            for target, tokens, predictions, scores in self._paths:
-                table = model.join(frame[None], predictions)
-                scores[0] = 0
-                stepped = scores + table[np.arange(len(tokens)), tokens]
-                scores[1:] = np.logaddexp(scores[1:] + table[1:, 0] - 0.02, stepped[:-1])
-                if stepped[-1] > target.threshold:
-                    end = min(self._frame_position, self._position)
-                    start = max(0, end - 15 * FRAME)
-                    event = target.event(float(stepped[-1]), True, start, end, self._position)
-                    findings.append(event)
+        for hit in hits:
+            earlier = self._judged.get(hit.phrase)
+            if (
+                earlier is None
+                or hit.last_frame > earlier.last_frame + _REPEAT_FRAMES
+                or hit.score > earlier.score + _REPEAT_NATS
+            ):
+                self._judged[hit.phrase] = hit
+                target = self._targets[hit.phrase]
+                hearing = target.examiner.hear(frames, hit, next_frame - len(frames))
+                first, last = (stretch.start + FRAME * n for n in (hit.first_frame, hit.last_frame))
+                findings += self._judge(target, hearing, first, last)
         return findings
+
+    def _judge(
+        self, target: DirectTarget, hearing: Hearing, first: int, last: int
+    ) -> list[Finding]:
+        history, examiner, default = self._history, target.examiner, target.default_threshold
+        sure = at_sensitivity(default, 0)
+        score = examiner.score([hearing])
+        if score < default - _WORTH_ANOTHER_LISTEN:
+            return []
+        audio = history.between(first - _HEARD_BEFORE, last + _HEARD_AFTER)
+        if score < sure:
+            score = examiner.score([hearing, *examiner.listen_again(audio)])
+        if score < default - _NEAR_MISS:
+            return []
+        end = history.word_boundary(last - _END_LAG)
+        times = min(end, history.clip(first - _START_LAG)), end, history.position
+        event = target.event(score, *times, hearing.heard)
+        if score >= sure or (question := target.question) is None:
+            return [event]
+
+        def ask_parakeet(cancellation: Cancellation) -> list[WakeEvent]:
+            opinion = question.ask(audio, cancellation)
+            heard = opinion.heard or hearing.heard
+            return [target.event(score + opinion.correction, *times, heard)]
+
+        return [Check(ask_parakeet, if_shed=(event,))]

@@ -8,6 +8,9 @@ from ..audio import Samples
 from ..runtime import Cancellation
 from .phrase import Phrase
 
+#: Listeners get their audio in steps of 80 ms.
+STEP = 1280
+
 
 @dataclass(frozen=True)
 class WakeEvent:
@@ -23,6 +26,7 @@ class WakeEvent:
     at: int
     """How much audio it took to decide."""
     start: int = 0
+    """Roughly where the phrase began."""
     heard: str = ""
     """The engine's own transcript of that audio."""
 
@@ -43,14 +47,11 @@ class Target:
     """A phrase that an engine has accepted."""
 
     phrase: Phrase
-    forms: tuple[str, ...]
     threshold: float
     weak: bool
 
-    def event(
-        self, score: float, detected: bool, start: int, end: int, at: int, heard: str = ""
-    ) -> WakeEvent:
-        phrase = self.phrase
+    def event(self, score: float, start: int, end: int, at: int, heard: str = "") -> WakeEvent:
+        phrase, detected = self.phrase, score >= self.threshold
         return WakeEvent(
             phrase.name, phrase.text, score, self.threshold, detected, end, at, start, heard
         )
@@ -58,6 +59,10 @@ class Target:
 
 class Listener(Protocol):
     """One engine's state on one stream. It is fed whole steps, so chunking can't change results."""
+
+    @property
+    def idle_steps(self) -> int:
+        """How many steps may be gathered before they are fed, without delaying a detection."""
 
     def listen_for(self, targets: Sequence[Target]) -> None: ...
 
@@ -75,6 +80,3 @@ class Engine(Protocol):
 
     def open(self, position: int) -> Listener:
         """A listener whose first sample is at `position` in the stream."""
-
-
-STEP = 1280

@@ -1,42 +1,62 @@
-"""Audio to the keyword model's frames, at the level where the model hears best."""
+"""Energies to the keyword model's frames, at the level where the model hears best."""
 
-from collections import deque
+import copy
 
 import numpy as np
 
-from ..audio import Samples
-from .acoustic import Floats, KeywordModel
+from .acoustic import KeywordModel
+from .features import MEL_BINS, Floats
 
-TARGET_DBFS = -22
-MAX_GAIN_DB = 35
-LEVEL_CHUNKS = 4
-LEVEL_WINDOW = 512
+# The loudest 50 ms are brought to this much energy in the speech band: about -22 dBFS.
+_LEVEL = 30.0
+_SPEECH_BINS = slice(5, 70)
+_MAX_GAIN = 10 ** (35 / 10)
+_LEVEL_CHUNKS = 4
 
 
-def gain_for(samples: Samples) -> float:
-    """What brings the loudest 32 ms to the target level."""
-    windows = samples[: len(samples) // LEVEL_WINDOW * LEVEL_WINDOW].reshape(-1, LEVEL_WINDOW)
-    power = float(np.square(windows).mean(axis=1).max(initial=1e-12))
-    return float(10 ** (min(MAX_GAIN_DB, round(TARGET_DBFS - 10 * np.log10(power))) / 20))
+def loudness(energies: Floats) -> Floats:
+    """Each row's energy in the speech band."""
+    summed: Floats = energies[:, _SPEECH_BINS].sum(axis=1)
+    return summed
+
+
+def peak(energies: Floats) -> float:
+    return float(np.convolve(loudness(energies), np.full(5, 1 / 5)).max())
 
 
 class FrameStream:
     """The encoder's state over one unbroken stretch of audio."""
 
-    def __init__(self, model: KeywordModel) -> None:
+    def __init__(self, model: KeywordModel, known_peak: float = 0) -> None:
         self._model = model
         self._state = model.start
-        self._audio: Samples = np.zeros(0, np.float32)
-        self._gains: deque[float] = deque(maxlen=LEVEL_CHUNKS)
+        self._pending: Floats = np.zeros((0, MEL_BINS), np.float32)
+        self._least_peak = max(known_peak, _LEVEL / _MAX_GAIN)
+        self._peaks: tuple[float, ...] = ()
 
-    def feed(self, samples: Samples) -> list[Floats]:
+    @property
+    def wanted(self) -> int:
+        """How many more rows make a chunk."""
+        return self._model.chunk - len(self._pending)
+
+    def feed(self, energies: Floats) -> list[Floats]:
         """The frames of each chunk that is now whole."""
         model = self._model
-        self._audio = np.concatenate([self._audio, samples])
-        chunks = []
-        while len(self._audio) >= model.chunk:
-            chunk, self._audio = self._audio[: model.chunk], self._audio[model.hop :]
-            self._gains.append(gain_for(chunk))
-            frames, self._state = model.encode(chunk * min(self._gains), self._state)
-            chunks.append(frames)
-        return chunks
+        self._pending = np.concatenate([self._pending, energies])
+        frames: list[Floats] = []
+        while self.wanted <= 0:
+            chunk, self._pending = self._pending[: model.chunk], self._pending[model.hop :]
+            self._peaks = (*self._peaks, peak(chunk))[-_LEVEL_CHUNKS:]
+            gain = _LEVEL / max(self._least_peak, *self._peaks)
+            encoded, self._state = model.encode(chunk * gain, self._state)
+            frames.extend(encoded)
+        return frames
+
+    def peek(self, rows: int) -> list[Floats]:
+        """The frames for what is pending and `rows` more, supposing that no more is said."""
+        if not len(self._pending):
+            return []
+        chunks = -(-(len(self._pending) + rows) // self._model.hop)
+        background = np.percentile(self._pending, 10, axis=0).astype(np.float32)
+        missing = self.wanted + (chunks - 1) * self._model.hop
+        return copy.copy(self).feed(np.tile(background, (missing, 1)))

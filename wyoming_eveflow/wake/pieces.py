@@ -24,6 +24,13 @@ class Pieces:
         except (OSError, ValueError, KeyError) as error:
             raise ModelError(f"{files.tokens} isn't a list of pieces and ids: {error}") from error
         self._upper_case = "A" in self._ids
+        #: Lower case, with a space for the word-start marker.
+        self.by_letters = {
+            text.replace(WORD_START, " ").lower(): token
+            for token, text in enumerate(self.texts)
+            if not text.startswith(("<", "#"))
+        }
+        self.stems = {text[:end] for text in self.by_letters for end in range(len(text) + 1)}
         self._splitter = None
         if files.sentencepiece is not None:
             try:

@@ -11,9 +11,10 @@ from ..errors import EveflowError
 from ..models.keyword import KeywordFiles
 from .acoustic import KeywordModel
 from .engine import Finding, Target
+from .graph import Graph
 from .phrase import Phrase
 from .pieces import Pieces
-from .thresholds import is_weak
+from .thresholds import commonness, is_weak
 
 FLUSH = SAMPLE_RATE
 # The spotter gives no times that survive its own resets, so these are typical ones.
@@ -74,14 +75,17 @@ class SherpaEngine:
 
     def prepare(self, phrase: Phrase) -> Target:
         forms = phrase.spoken()
-        weak = is_weak(self._model, self.pieces.encode_all(forms))
-        return Target(phrase, tuple(forms), float(np.log(_threshold(phrase))), weak)
+        self.pieces.encode_all(forms)  # refuses what the model can't write
+        weak = is_weak(forms, commonness(self._model, Graph.of(forms, self.pieces)))
+        return Target(phrase, float(np.log(_threshold(phrase))), weak)
 
     def open(self, position: int) -> "SherpaListener":
         return SherpaListener(self, position)
 
 
 class SherpaListener:
+    idle_steps = 1
+
     def __init__(self, engine: SherpaEngine, position: int) -> None:
         self._engine = engine
         self._position = position
@@ -117,5 +121,5 @@ class SherpaListener:
                 end = max(0, self._position - REPORTING_DELAY)
                 start = max(0, end - TYPICAL_DURATION)
                 # It has no score to give, except that the threshold was reached.
-                findings.append(target.event(target.threshold, True, start, end, self._position))
+                findings.append(target.event(target.threshold, start, end, self._position))
         return findings

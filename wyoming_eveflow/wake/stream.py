@@ -1,8 +1,10 @@
 """One client's audio, passed to each engine that has a phrase to listen for."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -13,6 +15,8 @@ from .phrase import PhraseReport
 # Two findings whose ends are closer than this come from one utterance.
 SAME_UTTERANCE = int(0.75 * SAMPLE_RATE)
 REMEMBERED_DETECTIONS = 64
+# A near miss is held back for this long, in case the utterance goes on to be detected.
+NEAR_MISS_DELAY = SAMPLE_RATE
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +36,15 @@ class WakeStream:
         self._listeners: dict[Engine, Listener] = {}
         self._pending: Samples = np.zeros(0, np.float32)
         self._position = 0
+        self._finished = False
+        self._near_misses: list[WakeEvent] = []
         self._detections: deque[WakeEvent] = deque(maxlen=REMEMBERED_DETECTIONS)
 
     @property
     def wanted(self) -> int:
-        """How many more samples `feed` needs before it has work."""
-        return STEP - len(self._pending)
+        """How many more samples `feed` needs before it can have news."""
+        steps = min((listener.idle_steps for listener in self._listeners.values()), default=1)
+        return steps * STEP - len(self._pending)
 
     def feed(self, samples: Samples) -> list[Finding]:
         self._follow_phrases()
@@ -52,7 +59,8 @@ class WakeStream:
 
     def finish(self) -> list[Finding]:
         """Everything still undecided, now that no more audio will come."""
-        findings = self.feed(np.zeros(self.wanted % STEP, np.float32))
+        findings = self.feed(np.zeros(-len(self._pending) % STEP, np.float32))
+        self._finished = True
         return findings + self._gather(listener.finish() for listener in self._listeners.values())
 
     def resolve(self, check: Check, outcome: list[WakeEvent] | None) -> list[WakeEvent]:
@@ -82,16 +90,23 @@ class WakeStream:
         return [*events, *(finding for finding in findings if isinstance(finding, Check))]
 
     def _once_an_utterance(self, events: Iterable[WakeEvent]) -> list[WakeEvent]:
-        kept = []
-        # The longer phrase goes first, so that "hey jarvis" wins over "jarvis".
-        for event in sorted(events, key=lambda event: (not event.detected, -len(event.phrase))):
-            if event.name in self._active and not any(
-                _same_utterance(event, earlier) for earlier in self._detections
-            ):
-                kept.append(event)
-                if event.detected:
-                    self._detections.append(event)
-        return kept
+        detections: list[WakeEvent] = []
+        near_misses: list[WakeEvent] = []
+        # The surest goes first. When "hey jarvis" is said, that is it and not "jarvis".
+        for event in sorted([*events, *self._near_misses], key=_sureness, reverse=True):
+            surer = chain(self._detections, (e for e in near_misses if e.name == event.name))
+            if event.name not in self._active or any(_same_utterance(event, e) for e in surer):
+                continue
+            if event.detected:
+                self._detections.append(event)
+            (detections if event.detected else near_misses).append(event)
+        due = math.inf if self._finished else self._position - NEAR_MISS_DELAY
+        self._near_misses = [event for event in near_misses if event.at > due]
+        return detections + [event for event in near_misses if event.at <= due]
+
+
+def _sureness(event: WakeEvent) -> tuple[float, int]:
+    return event.score - event.threshold, len(event.phrase)
 
 
 def _same_utterance(one: WakeEvent, other: WakeEvent) -> bool:

@@ -1,0 +1,173 @@
+"""Parakeet as the wake engine: it is asked about the start of each stretch of speech."""
+
+import time
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..asr.activity import FRAME, VoiceActivity
+from ..asr.recognizer import Recognizer
+from ..asr.transducer import FRAME_SECONDS
+from ..audio import SAMPLE_RATE, Samples
+from ..runtime import Cancellation
+from .engine import STEP, Check, Finding, Target, WakeEvent
+from .gate import Gate
+from .history import History
+from .opinion import Opinion, Question, Transcription
+from .phrase import DEFAULT_SENSITIVITY, Phrase
+from .thresholds import SENSITIVITY_RANGE, fewest_letters
+
+_SPEECH, _SILENCE = 0.4, 0.25
+_PAUSE = 6 * FRAME
+# A pause this short may lie inside a phrase.
+_COMMA = SAMPLE_RATE * 7 // 10
+_PRE_ROLL = SAMPLE_RATE * 4 // 10
+_BASE_SECONDS, _SECONDS_PER_LETTER = 1.2, 0.08
+_PARAKEET_FRAME = round(FRAME_SECONDS * SAMPLE_RATE)
+# A stream's checks may use this share of a core, and this many seconds of it in a burst.
+_SHARE_OF_A_CORE, _BURST_SECONDS = 0.2, 5.0
+_LEAST_LIKENESS = 0.3
+_NEAR_MISS = 6.0
+_WEAK_LETTERS = 4
+
+
+@dataclass(frozen=True)
+class ParakeetTarget(Target):
+    question: Question
+    default_threshold: float
+    #: How many samples it takes to say it slowly.
+    length: int
+
+
+def score(opinion: Opinion) -> float:
+    return opinion.correction - 8
+
+
+def default_threshold(letters: int) -> float:
+    return -0.8 * min(letters, 12)
+
+
+class ParakeetEngine:
+    name = "parakeet"
+
+    def __init__(self, recognizer: Recognizer) -> None:
+        self._recognizer = recognizer
+
+    def prepare(self, phrase: Phrase) -> Target:
+        question, forms = Question(self._recognizer, phrase), phrase.spoken()
+        letters = fewest_letters(forms)
+        default = default_threshold(letters)
+        threshold = default + SENSITIVITY_RANGE * (DEFAULT_SENSITIVITY - phrase.sensitivity)
+        length = round(SAMPLE_RATE * (_BASE_SECONDS + _SECONDS_PER_LETTER * max(map(len, forms))))
+        return ParakeetTarget(
+            phrase, threshold, letters <= _WEAK_LETTERS, question, default, length
+        )
+
+    def open(self, position: int) -> "ParakeetListener":
+        return ParakeetListener(self._recognizer, position)
+
+
+class ParakeetListener:
+    idle_steps = 1
+
+    def __init__(self, recognizer: Recognizer, position: int) -> None:
+        self._recognizer = recognizer
+        self._history = History(position)
+        self._gate = Gate()
+        self._activity = VoiceActivity()
+        self._examined = position
+        self._start: int | None = None
+        self._first_start = self._last_speech = -_COMMA
+        self._asked = False
+        self._allowance = _BURST_SECONDS
+        # Filled on Parakeet's thread.
+        self._spent: deque[float] = deque()
+
+    def listen_for(self, targets: Sequence[Target]) -> None:
+        self._targets = [target for target in targets if isinstance(target, ParakeetTarget)]
+        self._length = max(target.length for target in self._targets)
+
+    def step(self, samples: Samples) -> list[Finding]:
+        history = self._history
+        history.add(samples)
+        earned = _SHARE_OF_A_CORE * STEP / SAMPLE_RATE
+        self._allowance = min(_BURST_SECONDS, self._allowance + earned)
+        if self._gate.is_open(samples):
+            self._follow_speech()
+        else:
+            self._examined = history.position
+        if self._start is None:
+            return []
+        if self._examined - self._last_speech >= _PAUSE:
+            return self.finish()
+        return self._ask(cut_off=True) if history.position - self._start >= self._length else []
+
+    def finish(self) -> list[Finding]:
+        findings = [] if self._start is None else self._ask(cut_off=False)
+        self._start = None
+        return findings
+
+    def _follow_speech(self) -> None:
+        audio = self._history.between(self._examined, self._history.position)
+        for frame in np.reshape(audio[: len(audio) // FRAME * FRAME], (-1, FRAME)):
+            now, self._examined = self._examined, self._examined + FRAME
+            if self._activity(frame) < (_SPEECH if self._start is None else _SILENCE):
+                continue
+            if self._start is None:
+                if now - self._last_speech >= _COMMA or now - self._first_start > self._length:
+                    self._first_start = now
+                self._start, self._asked = now, False
+            self._last_speech = self._examined
+
+    def _ask(self, cut_off: bool) -> list[Finding]:
+        asked, self._asked = self._asked, True
+        while self._spent:
+            self._allowance -= self._spent.popleft()
+        if asked or self._allowance <= 0:
+            return []
+        # The check runs on another thread, while the stream moves on.
+        history, targets = self._history.copy(), self._targets
+        start = history.clip(self._first_start - _PRE_ROLL)
+
+        def run(cancellation: Cancellation) -> list[WakeEvent]:
+            began = time.process_time()
+            try:
+                return _check(self._recognizer, history, start, cut_off, targets, cancellation)
+            finally:
+                self._spent.append(time.process_time() - began)
+
+        return [Check(run)]
+
+
+def _check(
+    recognizer: Recognizer,
+    history: History,
+    start: int,
+    cut_off: bool,
+    targets: Sequence[ParakeetTarget],
+    cancellation: Cancellation,
+) -> list[WakeEvent]:
+    audio = history.between(start, history.position)
+    frames = recognizer.encode(audio, cancellation)
+    start += len(audio) - len(np.trim_zeros(audio, "f"))  # Parakeet isn't given digital silence
+    codes = {target.question.language for target in targets}
+    heard = {code: Transcription.of(recognizer, frames, code, cancellation) for code in codes}
+    events = []
+    for target in targets:
+        question = target.question
+        if question.likest(heard[question.language])[0] < _LEAST_LIKENESS:
+            continue
+        opinion = question.answer(heard[question.language], cancellation)
+        # The last word of a cut may be half of another.
+        if (cut_off and not opinion.words_after) or (
+            score(opinion) < target.default_threshold - _NEAR_MISS
+        ):
+            continue
+        first = history.clip(start + opinion.first_frame * _PARAKEET_FRAME)
+        end = history.word_boundary(start + (opinion.last_frame + 1) * _PARAKEET_FRAME)
+        events.append(
+            target.event(score(opinion), min(first, end), end, history.position, opinion.heard)
+        )
+    return events
