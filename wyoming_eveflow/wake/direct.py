@@ -17,7 +17,7 @@ import numpy as np
 from ..audio import Samples
 from ..runtime import Cancellation
 from .acoustic import FRAME, KeywordModel
-from .engine import STEP, Check, Finding, Target, WakeEvent
+from .engine import SHORTEST_PHRASE_STEPS, STEP, Check, Finding, Target, WakeEvent
 from .evidence import Examiner, Hearing
 from .features import HOP, Floats, mel_energies
 from .frames import FrameStream, loudness
@@ -34,7 +34,6 @@ if TYPE_CHECKING:
 # How far below the default threshold a score is still listened to again, and still reported.
 _WORTH_ANOTHER_LISTEN, _NEAR_MISS = 8.0, 6.0
 _PRE_ROLL = SETTLING_FRAMES * FRAME
-_SHORTEST_PHRASE_STEPS = 4
 # Speech has paused after this many steps, this far below the last second's loudest.
 _PAUSE_STEPS, _PAUSE_DROP, _LOUDNESS_STEPS = 3, 10 ** (-18 / 10), 15
 _PEEK_ROWS = 8
@@ -123,7 +122,7 @@ class DirectListener:
     @property
     def idle_steps(self) -> int:
         if (stretch := self._stretch) is None:
-            return _SHORTEST_PHRASE_STEPS
+            return SHORTEST_PHRASE_STEPS
         to_pause = _PAUSE_STEPS - stretch.quiet_steps
         to_chunk = -(-stretch.encoder.wanted * HOP // STEP)
         return min(to_chunk, to_pause if to_pause > 0 else _PAUSE_STEPS + 1)

@@ -10,6 +10,7 @@ from .phrase import Phrase
 
 #: Listeners get their audio in steps of 80 ms.
 STEP = 1280
+SHORTEST_PHRASE_STEPS = 4
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ class Examiner:
 
 
 def _without_steady_noise(energies: Floats) -> Floats:
-    smooth = np.pad(energies, 1, "edge")
+    smooth = np.pad(energies, 1, "edge").astype(np.float64)
     smooth = (smooth[:-2] + 2 * smooth[1:-1] + smooth[2:]) / 4
     smooth = (smooth[:, :-2] + 2 * smooth[:, 1:-1] + smooth[:, 2:]) / 4
     noise = 1.5 * np.percentile(energies, 25, axis=0)

@@ -39,8 +39,8 @@ def mel_energies(samples: Samples) -> Floats:
     windows = windows - windows.mean(axis=1, keepdims=True)
     windows[:, 1:] -= _PRE_EMPHASIS * windows[:, :-1]
     spectrum = np.fft.rfft(windows * _POVEY, _FFT_SIZE)
-    energies: Floats = (spectrum.real**2 + spectrum.imag**2) @ _FILTERS
-    return energies
+    power = np.asarray(spectrum.real**2 + spectrum.imag**2, np.float32)
+    return power @ _FILTERS
 
 
 def logarithm(energies: Floats) -> Floats:

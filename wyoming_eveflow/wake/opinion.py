@@ -54,7 +54,8 @@ class Transcription:
         ]
         doubts = [step.doubt for step in steps if vocabulary.spellings[step.token]]
         doubt = min(_MOST_DOUBT, float(np.mean(doubts))) if doubts else _DOUBT_OF_NOTHING
-        return cls(frames, vocabulary.text(step.token for step in steps).strip(), doubt, words)
+        text = "".join(vocabulary.texts[step.token] for step in steps).strip()
+        return cls(frames, text, doubt, words)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from ..asr.recognizer import Recognizer
 from ..asr.transducer import FRAME_SECONDS
 from ..audio import SAMPLE_RATE, Samples
 from ..runtime import Cancellation
-from .engine import STEP, Check, Finding, Target, WakeEvent
+from .engine import SHORTEST_PHRASE_STEPS, STEP, Check, Finding, Target, WakeEvent
 from .gate import Gate
 from .history import History
 from .opinion import Opinion, Question, Transcription
@@ -70,8 +70,6 @@ class ParakeetEngine:
 
 
 class ParakeetListener:
-    idle_steps = 1
-
     def __init__(self, recognizer: Recognizer, position: int) -> None:
         self._recognizer = recognizer
         self._history = History(position)
@@ -84,6 +82,12 @@ class ParakeetListener:
         self._allowance = _BURST_SECONDS
         # Filled on Parakeet's thread.
         self._spent: deque[float] = deque()
+
+    @property
+    def idle_steps(self) -> int:
+        if self._start is None:
+            return SHORTEST_PHRASE_STEPS
+        return max(1, (self._last_speech + _PAUSE - self._examined) // STEP)
 
     def listen_for(self, targets: Sequence[Target]) -> None:
         self._targets = [target for target in targets if isinstance(target, ParakeetTarget)]
