@@ -138,7 +138,7 @@ class Client:
         """Like live audio, since the server gets to catch up all the time, but with no waiting."""
         events = []
         for start in range(0, len(samples), step):
-            await self.send_audio(samples[start : start + step], chunk=160)
+            self.writer.write(b"".join(audio_events(samples[start : start + step])))
             events += await self.sync()
         return events
 

@@ -44,6 +44,7 @@ def test_flags_win_over_the_environment(options):
     ("arguments", "variables", "message"),
     [
         (["--sensitivity", "nan"], {}, "not between 0 and 1"),
+        (["--wake", "hey", "jarvis"], {}, "needs quotes"),
         (["--language", "german"], {}, "'german' is not one of bg, cs"),
         ([], {"EVEFLOW_ONLY": "both"}, "EVEFLOW_ONLY: invalid choice"),
         ([], {"EVEFLOW_DEBUG": "maybe"}, "EVEFLOW_DEBUG must be true or false"),

@@ -8,11 +8,11 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 from . import __version__
 from .errors import EveflowError
-from .options import DEFAULT_ASR_MODEL, Options
+from .options import DEFAULT_ASR_MODEL, Options, default_data_dir
 
 _ENVIRONMENT_HELP = (
     "Each option can come from the environment too: --wake-model is EVEFLOW_WAKE_MODEL, and so on. "
@@ -44,14 +44,28 @@ def _language(tag: str) -> str:
     return tag
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """With no usage, which is long enough to hide the mistake."""
+        if "COMMAND" in message or "unrecognized" in message:
+            message += '. A phrase of several words needs quotes: --wake "hey jarvis"'
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
 def _option_parser() -> argparse.ArgumentParser:
     """Options that aren't given stay absent, so that `Options` alone holds the defaults."""
     parser = argparse.ArgumentParser(
         add_help=False, argument_default=argparse.SUPPRESS, exit_on_error=False
     )
+    data_dir = str(default_data_dir()).replace("%", "%%")
     add = parser.add_argument_group("server").add_argument
     add("--uri", help=f"tcp://HOST:PORT or unix://PATH (default: {Options.uri})")
-    add("--data-dir", type=_path, metavar="DIR", help="for models, settings and the token")
+    add(
+        "--data-dir",
+        type=_path,
+        metavar="DIR",
+        help=f"models, settings and token (default: {data_dir})",
+    )
     add("--only", choices=["wake", "asr"], help="load and advertise one half")
     add(
         "--language",
@@ -101,7 +115,7 @@ def argument_parser() -> argparse.ArgumentParser:
         return parser
 
     parser = sharing_options(
-        argparse.ArgumentParser,
+        _Parser,
         prog="wyoming-eveflow",
         description="Wake phrases and speech to text for Home Assistant. With no command, serves.",
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .asr.hotwords import read_hotwords
-from .audio import SAMPLE_RATE, read_file, stream_file
+from .audio import SAMPLE_RATE, stream_file
 from .errors import EveflowError, ModelError
 from .loading import keyword_model_dir, load_detector, load_recognizer, log_phrases, log_refusals
 from .models.keyword import KeywordFiles
@@ -71,7 +71,7 @@ def spot(options: Options, paths: Sequence[Path], as_json: bool) -> int:
         about = _about_keyword_model(options)
 
     def print_findings(path: Path) -> None:
-        events = detector.spot(read_file(path))
+        events = detector.spot(stream_file(path))
         heard = None
         if not events and recognizer and not path.is_fifo():
             heard = _first_words(path, recognizer, options.language)

@@ -14,6 +14,10 @@ DEFAULT_ASR_MODEL = "nvidia/parakeet-tdt-0.6b-v3"
 _MOST_DEFAULT_THREADS = 4
 
 
+def default_data_dir() -> Path:
+    return platformdirs.user_data_path("wyoming-eveflow")
+
+
 def default_threads(cpu_quota: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limits = [cores or 1, _MOST_DEFAULT_THREADS]
@@ -27,7 +31,7 @@ def default_threads(cpu_quota: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
 @dataclass(frozen=True)
 class Options:
     uri: str = "tcp://127.0.0.1:10300"
-    data_dir: Path = field(default_factory=lambda: platformdirs.user_data_path("wyoming-eveflow"))
+    data_dir: Path = field(default_factory=default_data_dir)
     only: str | None = None
     language: str | None = None
     wake: tuple[str, ...] = ()

@@ -35,13 +35,16 @@ class Client:
         self._services = services
         self._control = Control(connection, services)
         self._no_request = self._request = Request(connection, services)
+        self._streaming = False
         # What audio means when no request comes before it.
         self._implied = (Transcribe() if services.options.serves_asr else Detect()).event()
 
     async def serve(self) -> None:
         connection = self._connection
         try:
-            while await connection.wait_for_more(self._request.patience, self._request.nap):
+            while await connection.wait_for_more(
+                self._request.patience, self._request.nap if self._streaming else 0
+            ):
                 await self._handle_arrivals()
         except ProtocolError as error:
             connection.send_error(error)
@@ -69,10 +72,11 @@ class Client:
         await self._request.catch_up()
 
     async def _dispatch(self, event: Event) -> None:
+        self._streaming = event.type == AUDIO_CHUNK
         if event.type in _AUDIO_EVENTS:
             if self._request is self._no_request:
                 await self._begin(self._implied)
-            if event.type == AUDIO_CHUNK:
+            if self._streaming:
                 await self._request.add(event)
             elif AudioStop.is_type(event.type):
                 await self._request.stop()

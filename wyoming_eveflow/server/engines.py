@@ -149,5 +149,5 @@ def _report(model: str, error: Exception, last_problem: str | None) -> str:
     expected = isinstance(error, EveflowError)
     problem = str(error) if expected else repr(error)
     if problem != last_problem:
-        _LOGGER.error("%s isn't available yet. %s", model, problem, exc_info=not expected)
+        _LOGGER.error("%s isn't available. %s", model, problem, exc_info=not expected)
     return problem

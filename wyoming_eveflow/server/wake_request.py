@@ -59,7 +59,9 @@ class WakeRequest(Request):
 
     @property
     def nap(self) -> float:
-        if self._first_timestamp is None or self._tail.on_offer or not self._is_live:
+        # It takes a moment to tell a recording from a microphone.
+        settled = time.monotonic() - self._began_at > _LIVE_LEAD_SECONDS
+        if not (settled and self._is_live) or self._tail.on_offer:
             return 0
         return min((self._stream.wanted - self._intake.waiting) / SAMPLE_RATE, _LONGEST_NAP_SECONDS)
 
