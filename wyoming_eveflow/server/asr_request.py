@@ -6,15 +6,16 @@ import time
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from wyoming.asr import Transcript
 from wyoming.event import Event
 
 from ..asr.hotwords import MAX_HOTWORDS
 from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError, ModelError
+from ..runtime import Cancellation
 from ..settings import LANGUAGE
 from .asr_queue import Job, Priority
+from .breath import Breath
 from .connection import Connection
 from .intake import AudioIntake
 from .request import Request, optional_texts, read_fields, request_schema
@@ -53,6 +54,7 @@ class AsrRequest(Request):
         self._began_at = time.monotonic()
         self._intake = AudioIntake()
         self._samples = 0
+        self._breath: Breath | None = None
         self._parts: list[Job[str]] = []
         self._pending: Segment | None = None
         self._early: Job[str] | None = None  # transcribes the pending segment
@@ -115,8 +117,9 @@ class AsrRequest(Request):
     async def _feed(self, samples: Samples, last: bool = False) -> None:
         if not self._samples:
             peer = self._connection.peer
-            earlier = await self._services.handovers.claim(peer, self._began_at, samples)
-            samples = np.concatenate([earlier, samples])
+            self._breath = await self._services.handovers.claim(peer, self._began_at, samples)
+            if self._breath:
+                samples = self._breath.in_front_of(samples)
         self._samples += len(samples)
         closed, pending = await self._services.segmenting_worker.run(self._segment, samples, last)
         for segment in closed:
@@ -137,9 +140,13 @@ class AsrRequest(Request):
         return closed, self._segmenter.pending
 
     def _job_for(self, segment: "Segment", priority: Priority) -> Job[str]:
-        transcribe = self._recognizer.transcribe_segment
-        work = partial(transcribe, segment, self._hotwords, self._language)
+        work = partial(self._transcribe, segment)
         return self._services.asr_queue.submit(work, priority, len(segment.samples))
+
+    def _transcribe(self, segment: "Segment", cancellation: Cancellation) -> str:
+        recognizer = self._recognizer
+        text = recognizer.transcribe_segment(segment, self._hotwords, self._language, cancellation)
+        return self._breath.mend(text, segment, recognizer, cancellation) if self._breath else text
 
     async def _wait_for_room(self) -> None:
         """While we wait the socket goes unread, so TCP holds the client back."""

@@ -24,7 +24,7 @@ class ProtocolError(EveflowError):
 
 @dataclass(frozen=True)
 class _ChunkShape:
-    """A stream's chunks differ only in their timestamps and audio, so one reading serves for all."""
+    """A stream's chunks differ only in their timestamps and audio, so one reading serves all."""
 
     start: bytes
     payload_offset: int

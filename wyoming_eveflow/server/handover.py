@@ -13,7 +13,8 @@ import time
 import numpy as np
 
 from ..audio import SAMPLE_RATE, Samples
-from ..wake.engine import WakeEvent
+from ..wake.phrase import Phrase
+from .breath import Breath
 from .connection import Connection
 from .joint import continues
 
@@ -26,6 +27,7 @@ _RIVALS_SECONDS = 0.3
 # the transcription's first chunks may take to arrive.
 _GRACE_SECONDS = 1.0
 _LONGEST_TAIL = 4 * SAMPLE_RATE
+_PHRASE_MARGIN = SAMPLE_RATE // 4
 _NOTHING: Samples = np.zeros(0, np.float32)
 
 
@@ -37,7 +39,7 @@ class Tail:
         self.complete = asyncio.Event()
         self._offers = handovers.offers
         self._recent = _NOTHING
-        self._end = self._phrase_end = 0
+        self._end = self._phrase_start = self._phrase_end = 0
         self._claims = 0
 
     @property
@@ -50,8 +52,8 @@ class Tail:
         if self._end - self._phrase_end > _LONGEST_TAIL:  # the client didn't act on the detection
             self._offers.discard(self)
 
-    def offer(self, detection: WakeEvent, stream_start: int) -> None:
-        self._phrase_end = stream_start + detection.end
+    def offer(self, phrase: Phrase, start: int, end: int) -> None:
+        self._phrase, self._phrase_start, self._phrase_end = phrase, start - _PHRASE_MARGIN, end
         self._offers.add(self)
 
     def close(self, last_samples: Samples) -> None:
@@ -66,26 +68,31 @@ class Tail:
         self._offers.discard(self)
         self._recent = _NOTHING
 
-    async def give(self, following: Samples, decide_at: float) -> Samples:
-        """What was said after the phrase, if the caller's audio alone carries on from it."""
-        if not continues(self._recent, following):
-            return _NOTHING
+    async def give(self, following: Samples, decide_at: float) -> Breath | None:
+        """Only if the caller's audio, and nobody else's, carries on from it."""
+        audio = self._recent
+        if not continues(audio, following):
+            return None
         self._claims += 1
         await asyncio.sleep(decide_at - time.monotonic())
         if self._claims > 1:
-            return _NOTHING
-        audio, self._recent = self._recent, _NOTHING
-        return audio[max(0, len(audio) - (self._end - self._phrase_end)) :]
+            return None
+        self.withdraw()
+        start, end = (
+            max(0, len(audio) - (self._end - at)) for at in (self._phrase_start, self._phrase_end)
+        )
+        seconds = (len(audio) - end) / SAMPLE_RATE
+        _LOGGER.debug("%s: kept %.2f s from before the detection", self.connection.peer, seconds)
+        return Breath(self._phrase, audio[start:end], audio[end:])
 
 
 class Handovers:
     def __init__(self) -> None:
         self.offers: set[Tail] = set()
 
-    async def claim(self, peer: str, began_at: float, first_samples: Samples) -> Samples:
-        """The audio, often none, to put in front of a transcription."""
+    async def claim(self, peer: str, began_at: float, first_samples: Samples) -> Breath | None:
         if not any(tail.connection.peer == peer for tail in self.offers):
-            return _NOTHING
+            return None
         # A second stream may be about to close too.
         await asyncio.sleep(began_at + _SAME_MOMENT_SECONDS - time.monotonic())
         closed = [
@@ -95,11 +102,9 @@ class Handovers:
             and abs((tail.connection.ended_at or math.inf) - began_at) <= _SAME_MOMENT_SECONDS
         ]
         if len(closed) != 1:
-            return _NOTHING
+            return None
         try:
             await asyncio.wait_for(closed[0].complete.wait(), _GRACE_SECONDS)
         except TimeoutError:
-            return _NOTHING
-        samples = await closed[0].give(first_samples, began_at + _RIVALS_SECONDS)
-        _LOGGER.debug("%s: kept %.2f s from before the detection", peer, len(samples) / SAMPLE_RATE)
-        return samples
+            return None
+        return await closed[0].give(first_samples, began_at + _RIVALS_SECONDS)

@@ -145,7 +145,10 @@ class WakeRequest(Request):
         timestamp = (self._first_timestamp or 0) + milliseconds
         self._connection.send(Detection(event.name, timestamp, context=self._context).event())
         self._answered = True
-        self._tail.offer(event, self._stream_start)
+        for _, target in self._detector.phrases.targets:
+            if target.phrase.name == event.name:
+                start, end = self._stream_start + event.start, self._stream_start + event.end
+                self._tail.offer(target.phrase, start, end)
         _LOGGER.info(
             "%s: woke on %r (score %.1f)", self._connection.peer, event.phrase, event.score
         )

@@ -1,0 +1,74 @@
+"""The start of a command that was cut from its wake phrase.
+
+Cut off, a first word can gain a syllable that nobody said: "We set a timer", "Return on the
+light". With the phrase in front Parakeet hears that word right, but loses others. So the command
+is transcribed alone, and a short second hearing with the phrase may only take away from its start.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..audio import SAMPLE_RATE, Samples
+from ..errors import EveflowError
+from ..runtime import Cancellation
+from ..text import fold
+from ..wake.phrase import Phrase
+
+if TYPE_CHECKING:
+    from ..asr.recognizer import Recognizer
+    from ..asr.segmenter import Segment
+
+# Speech that starts at the first sample is often lost. Not zeros, which would be trimmed.
+_RUN_UP: Samples = np.full(SAMPLE_RATE * 3 // 10, 1e-6, np.float32)
+_FIRST_WORDS = SAMPLE_RATE * 3 // 2
+# Below this, what Parakeet took for the phrase may have swallowed the command's first word.
+_LEAST_LIKENESS = 0.8
+
+
+@dataclass(frozen=True)
+class Breath:
+    phrase: Phrase
+    phrase_samples: Samples
+    following_samples: Samples
+
+    def in_front_of(self, samples: Samples) -> Samples:
+        return np.concatenate([_RUN_UP, self.following_samples, samples])
+
+    def mend(
+        self, text: str, segment: "Segment", recognizer: "Recognizer", cancellation: Cancellation
+    ) -> str:
+        """`text` is the transcript of a segment of the audio that `in_front_of` began."""
+        from ..wake.opinion import Question, Transcription
+
+        if segment.start > 0:  # the speaker paused after the phrase
+            return text
+        try:
+            question = Question(recognizer, self.phrase)
+        except EveflowError:  # only the keyword model can write it
+            return text
+        first_words = segment.samples[len(_RUN_UP) :][:_FIRST_WORDS]
+        frames = recognizer.encode(np.concatenate([self.phrase_samples, first_words]), cancellation)
+        heard = Transcription.of(recognizer, frames, question.language, cancellation)
+        likeness, run = question.likest(heard)
+        if likeness < _LEAST_LIKENESS:
+            return text
+        return starting_with([word for word, _, _ in heard.words[run.stop :]], text)
+
+
+def starting_with(heard: Sequence[str], text: str) -> str:
+    """The text, less a word or a part of one that stands before the first two words `heard`."""
+    found = list(re.finditer(r"[\w']+", text))[:3]
+    words, wanted = [fold(word[0]) for word in found], list(heard[:2])
+    if len(wanted) < 2 or len(words) < 2 or words[0] == wanted[0]:
+        return text
+    if words[1:] == wanted:
+        start = found[1].start()
+    elif words[0].endswith(wanted[0]) and words[1] == wanted[1]:
+        start = found[0].end() - len(wanted[0])
+    else:
+        return text
+    return text[start].upper() + text[start + 1 :]
