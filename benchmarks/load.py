@@ -22,7 +22,7 @@ from wyoming.audio import AudioChunk
 from wyoming.ping import Ping
 
 from benchmarks.common import hardware, print_table
-from tests.serving import audio_events, detected, pcm, run_command, serve
+from tests.serving import audio_events, pcm, run_command, serve
 from tests.support import CACHE, TEST_DATA, clips, hiss, new_data_dir, pad
 from wyoming_eveflow.audio import SAMPLE_RATE
 
@@ -80,18 +80,30 @@ async def play_live(client, chunks, pings=False):
 
 
 async def live_stream(server, chunks, delay=0):
-    """The phrases detected, and the lags. A pong comes only once the audio before it is scored."""
+    """The phrases detected, and the lags of pongs and of detections, in milliseconds.
+
+    A detection is late from when the audio that decided it was sent. A pong also waits for the
+    server's next look at the socket, which is put off while no audio can yet decide anything.
+    """
     await asyncio.sleep(delay)
-    events, lags = [], []
+    names, pongs, detections = [], [], []
     async with server.connect() as client:
         await client.start_detecting()
         playing = asyncio.create_task(play_live(client, chunks, pings=True))
-        while len(lags) < len(chunks) // CHUNKS_A_PING:
-            events.append(event := await client.receive())
+        started = time.monotonic()
+        while len(pongs) < len(chunks) // CHUNKS_A_PING:
+            event = await client.receive()
             if event.type == "pong":
-                lags.append(time.monotonic() - float(event.data["text"]))
+                pongs.append(1000 * (time.monotonic() - float(event.data["text"])))
+            else:
+                names.append(event.data["name"])
+                detections.append(1000 * (time.monotonic() - started) - event.data["timestamp"])
         await playing
-    return detected(events), lags
+    return names, pongs, detections
+
+
+def median_and_worst(milliseconds):
+    return f"{np.median(milliseconds):.0f} ms, {max(milliseconds):.0f} ms"
 
 
 async def live_commands(server, commands):
@@ -128,15 +140,16 @@ async def busy_house(chance):
             asyncio.gather(*(live_commands(server, command_chunks) for _ in range(2))),
         )
         used = processor_seconds(server) - before
-    lags = [1000 * lag for _, stream_lags in streams for lag in stream_lags]
+    heard, pongs, detections = zip(*streams, strict=True)
     waits = [1000 * wait for _, room_waits in spoken for wait in room_waits]
-    same = sum(names == alone for (names, _), alone in zip(streams, expected, strict=True))
+    same = sum(names == alone for names, alone in zip(heard, expected, strict=True))
     right = sum(a == b for texts, _ in spoken for a, b in zip(texts, expected_texts, strict=True))
-    yield "Lag of 16 streams: median, worst", f"{np.median(lags):.0f} ms, {max(lags):.0f} ms"
+    yield "Lag of a detection: median, worst", median_and_worst(np.concatenate(detections))
+    yield "Lag of a ping: median, worst", median_and_worst(np.concatenate(pongs))
     yield "Streams that detect what they do alone", f"{same} of {STREAMS}"
     yield "Detections among them", sum(map(len, expected))
     yield "Commands that read as they do alone", f"{right} of {len(waits)}"
-    yield "`audio-stop` to text: median, worst", f"{np.median(waits):.0f} ms, {max(waits):.0f} ms"
+    yield "`audio-stop` to text: median, worst", median_and_worst(waits)
     yield "Processor meanwhile", f"{used / SECONDS:.0%} of a core"
 
 
@@ -147,10 +160,9 @@ async def at_rest(chance):
             await client.transcribe(scenes["speech"][: 2 * SAMPLE_RATE])
             await client.start_detecting()
             for scene, audio in scenes.items():
-                await client.send_audio(audio[: 3 * SAMPLE_RATE])
-                await client.start_detecting()
-                await client.sync()
-                chunks, before = list(audio_events(audio)), processor_seconds(server)
+                chunks = list(audio_events(audio))
+                await play_live(client, chunks[:400])  # the gate takes seconds to learn a room
+                before = processor_seconds(server)
                 await play_live(client, chunks)
                 share = (processor_seconds(server) - before) / SECONDS
                 yield f"Processor for one live stream of {scene}", f"{share:.1%} of a core"
@@ -175,7 +187,7 @@ async def large_settings(chance):
             stream = asyncio.create_task(live_stream(server, chunks))
             await asyncio.sleep(0.5)
             yield "A push of 5,000 names", f"{await timed(control.configure(phrases, names)):.2f} s"
-            yield "Worst lag of a stream meanwhile", f"{1000 * max((await stream)[1]):.0f} ms"
+            yield "Lag of a ping meanwhile: median, worst", median_and_worst((await stream)[1])
             changed = control.configure(phrases[1:], names)
             yield "Then a push that changes one phrase", f"{await timed(changed):.2f} s"
             for rate, channels in ((SAMPLE_RATE, 1), (48_000, 2)):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import VOICES, silence, speak, words
+from tests.support import silence, speak, words
 from wyoming_eveflow.asr.segmenter import Segmenter
 from wyoming_eveflow.runtime import Cancellation
 from wyoming_eveflow.server.breath import Breath, starting_with
@@ -26,7 +26,7 @@ def test_only_a_stray_start_is_taken_away(heard, text, mended):
 
 @pytest.mark.parametrize(("phrase", "first"), [("computer", "set"), ("smart mirror", "we")])
 def test_a_text_is_mended_only_if_parakeet_finds_the_phrase(recognizer, phrase, first):
-    breath = Breath(Phrase("a", phrase), speak("Computer,", VOICES[1]), speak("set a timer."))
+    breath = Breath(Phrase("a", phrase), speak("Computer,"), speak("Set a timer."))
     segmenter = Segmenter()
     [segment] = [*segmenter.feed(breath.in_front_of(silence(0))), *segmenter.finish()]
     mended = breath.mend("We set a timer.", segment, recognizer, Cancellation())

@@ -21,7 +21,7 @@ from .services import Services
 
 _LOGGER = logging.getLogger(__name__)
 
-# The wake worker lets go of Python's lock at every numpy call, and waits this long to get it back
+# A wake thread lets go of Python's lock at every numpy call, and waits this long to get it back
 # from a thread that is compiling names. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0005
 

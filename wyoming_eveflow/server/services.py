@@ -15,13 +15,11 @@ from .status import Status
 
 T = TypeVar("T")
 
+# A possible phrase can take a stream a quarter of a second, which others must not wait out.
+_WAKE_THREADS = 4
 
-class Worker(ThreadPoolExecutor):
-    """One thread, on which streams take turns."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__(1, name)
-
+class Workers(ThreadPoolExecutor):
     def run(self, work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
         return asyncio.get_running_loop().run_in_executor(self, work, *arguments)
 
@@ -33,13 +31,13 @@ class Services:
         self.identity = load_identity(options.data_dir)
         self.engines: Engines = Engines(options, on_change=lambda: self.status.publish())
         self.status = Status(self.engines)
-        self.wake_worker = Worker("wake")
-        self.segmenting_worker = Worker("segmenter")
+        self.wake_workers = Workers(_WAKE_THREADS, "wake")
+        self.segmenting_worker = Workers(1, "segmenter")
         self.asr_queue = AsrQueue()
         self.handovers = Handovers()
         self.transcriptions = 0
 
     def close(self) -> None:
         self.asr_queue.close()
-        self.wake_worker.shutdown(cancel_futures=True)
+        self.wake_workers.shutdown(cancel_futures=True)
         self.segmenting_worker.shutdown(cancel_futures=True)

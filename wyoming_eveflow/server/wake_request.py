@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +13,6 @@ from wyoming.wake import Detection, NotDetected
 from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError, ModelError
 from ..wake.engine import Check, Finding, WakeEvent
-from ..wake.stream import WakeStream
 from .asr_queue import Priority
 from .connection import Connection
 from .handover import Tail
@@ -45,6 +44,7 @@ class WakeRequest(Request):
         self._intake = AudioIntake()
         self._tail = Tail(connection, services.handovers)
         self._checks: set[asyncio.Task[None]] = set()
+        self._stream_in_use = asyncio.Lock()
         self._position = 0
         self._first_timestamp: int | None = None
         self._began_at = time.monotonic()
@@ -92,7 +92,7 @@ class WakeRequest(Request):
 
     async def stop(self) -> None:
         await self._feed(self._intake.take(last=True))
-        self._report(await self._services.wake_worker.run(self._stream.finish))
+        await self._ask_stream(self._stream.finish)
         await asyncio.gather(*self._checks)
         self._tail.withdraw()
         if not self._answered:
@@ -121,16 +121,18 @@ class WakeRequest(Request):
             self._open_stream()
         self._position += len(samples)
         self._tail.extend(samples)
-        self._report(await self._services.wake_worker.run(self._stream.feed, samples))
+        await self._ask_stream(self._stream.feed, samples)
         if self._checks and not self._is_live:
             held_at = time.monotonic()
             await asyncio.gather(*self._checks)
             self._began_at += time.monotonic() - held_at  # our delay doesn't make it live
 
-    def _report(self, findings: Iterable[Finding]) -> None:
+    async def _ask_stream(self, method: Callable[..., Iterable[Finding]], *given: object) -> None:
+        async with self._stream_in_use:
+            findings = await self._services.wake_workers.run(method, *given)
         for finding in findings:
             if isinstance(finding, Check):
-                task = asyncio.create_task(self._ask_parakeet(self._stream, finding))
+                task = asyncio.create_task(self._ask_parakeet(finding))
                 self._checks.add(task)
                 task.add_done_callback(self._checks.discard)
                 continue
@@ -153,7 +155,7 @@ class WakeRequest(Request):
             "%s: woke on %r (score %.1f)", self._connection.peer, event.phrase, event.score
         )
 
-    async def _ask_parakeet(self, stream: WakeStream, check: Check) -> None:
+    async def _ask_parakeet(self, check: Check) -> None:
         queue = self._services.asr_queue
         job = queue.submit(check.run, Priority.WAKE_CHECK)
         try:
@@ -166,7 +168,7 @@ class WakeRequest(Request):
         if job.result.cancelled():
             _LOGGER.debug("%s: Parakeet is busy, so a wake check was shed", self._connection.peer)
         outcome = None if job.result.cancelled() else job.result.result()
-        self._report(await self._services.wake_worker.run(stream.resolve, check, outcome))
+        await self._ask_stream(self._stream.resolve, check, outcome)
 
 
 @lru_cache(maxsize=64)
