@@ -2,14 +2,15 @@
 
 import hashlib
 import random
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
+from benchmarks.common import rate_interval
 from benchmarks.names_speech import tuning_commands, tuning_names
 from tests import support
-from wyoming_eveflow.asr.recognizer import condition
+from wyoming_eveflow.asr.hotwords import Hotword
 from wyoming_eveflow.asr.segmenter import Segmenter
 from wyoming_eveflow.models.parakeet import DEFAULT_MODEL, load_parakeet
 from wyoming_eveflow.runtime import Cancellation, Runtime
@@ -28,7 +29,7 @@ class Utterance:
     snr_db: float | None = None
     #: Seeds the noise. Settings are chosen on even draws and reported on odd ones.
     draw: int = 1
-    language: str = "en"
+    language: str | None = "en"
 
     @property
     def samples(self):
@@ -39,9 +40,28 @@ class Utterance:
         padded = support.pad(self.clip.samples, chance.uniform(0.2, 0.6), 0.7)
         return support.add_noise(padded, noise, self.snr_db)
 
+    @cached_property
+    def segments(self):
+        segmenter = Segmenter()
+        return segmenter.feed(self.samples) + segmenter.finish()
 
-def load_model(threads=1):
-    return load_parakeet(DEFAULT_MODEL, support.CACHE, Runtime(threads))
+
+class RememberingModel:
+    """Parakeet, with the encoder's output kept on disk between settings and between runs."""
+
+    def __init__(self):
+        self._model = model = load_parakeet(DEFAULT_MODEL, support.CACHE, Runtime(threads=1))
+        self.pieces, self.start = model.pieces, model.start
+        self.predict, self.join = model.predict, model.join
+        self._fingerprint = model.encode(support.hiss(1), Cancellation()).tobytes()
+
+    def encode(self, samples, cancellation):
+        key = hashlib.sha256(self._fingerprint + samples.tobytes()).hexdigest()[:24]
+        path = support.CACHE / "frames" / f"{key}.npy"
+        if not path.exists():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            np.save(path, self._model.encode(samples, cancellation))
+        return np.load(path)
 
 
 @cache
@@ -94,7 +114,10 @@ def librispeech(count, for_tuning=False):
 
 
 def tuning_utterances():
-    """Each with 64 hard names listed, its own among them, and every other one with more."""
+    """Each with 64 hard names listed, its own among them, and every other one with more.
+
+    A command that says ordinary words comes twice: with those on the list, and without.
+    """
     utterances = []
     ordinary = [name for name in word_list("home-names.txt") if "[" not in name]
     for index, command in enumerate(tuning_commands(ordinary)):
@@ -103,26 +126,45 @@ def tuning_utterances():
         listed += chance.choice([(), (), more_names(200), more_names(999)])
         name = command.name if command.said else ""
         snr_db = chance.choice([8, 12, 15, 15, 20, None])
-        utterances.append(Utterance(command, tuple(filter(None, listed)), name, snr_db, 2 * index))
+        utterance = Utterance(command, tuple(filter(None, listed)), name, snr_db, 2 * index)
+        utterances.append(utterance)
+        if not command.said:
+            listed = (*utterance.listed, command.phrase)
+            utterances.append(replace(utterance, listed=listed, name=command.phrase))
     return utterances
 
 
-def segment_frames(model, utterance):
-    """The encoder's output for each segment, as the server cuts them. Kept on disk between runs."""
-    segmenter = Segmenter()
-    segments = segmenter.feed(utterance.samples) + segmenter.finish()
-    return [_encode(model, condition(segment.samples)) for segment in segments]
+def segment_frames(recognizer, utterance):
+    return [recognizer.encode(segment.samples, Cancellation()) for segment in utterance.segments]
 
 
-def _encode(model, samples):
-    key = hashlib.sha256(_fingerprint(model) + samples.tobytes()).hexdigest()[:24]
-    path = support.CACHE / "frames" / f"{key}.npy"
-    if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        np.save(path, model.encode(samples, Cancellation()))
-    return np.load(path)
+def transcripts(recognizer, utterances, strength=1.0):
+    """As the server gives them. A strength of 0 is no biasing."""
+
+    @lru_cache(maxsize=1)
+    def compiled(listed, language):
+        hotwords = map(Hotword, listed if strength else ())
+        return recognizer.decoder.compile(hotwords, strength, language or "en")
+
+    def transcribe(u):
+        hotwords = compiled(u.listed, u.language)
+        texts = (
+            recognizer.transcribe_segment(segment, hotwords, u.language, Cancellation())
+            for segment in u.segments
+        )
+        return " ".join(filter(None, texts))
+
+    return [transcribe(utterance) for utterance in utterances]
 
 
-@cache
-def _fingerprint(model):
-    return model.encode(support.hiss(1), Cancellation()).tobytes()
+def has_false_name(utterance, text):
+    language = utterance.language
+    return any(
+        mentions(text, name, language) and not mentions(utterance.clip.text, name, language)
+        for name in utterance.listed
+    )
+
+
+def percent(counts, totals=None, digits=1):
+    rate, low, high = (f"{100 * value:.{digits}f}" for value in rate_interval(counts, totals))
+    return f"{rate}% ({low} to {high})"

@@ -10,13 +10,13 @@ from rapidfuzz.distance import Levenshtein
 
 from benchmarks import names_data
 from benchmarks.names_data import as_said, mentions
-from wyoming_eveflow.asr.decoder import Decoder
 from wyoming_eveflow.asr.evidence import Evidence
 from wyoming_eveflow.asr.hotwords import Hotword
 from wyoming_eveflow.asr.languages import language
 from wyoming_eveflow.asr.lattice import Lattice
 from wyoming_eveflow.asr.matches import without_overlaps
 from wyoming_eveflow.asr.path import best_path
+from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.asr.search import MOST_SPELLING_COST, NameSearch, most_rivals
 from wyoming_eveflow.asr.transcript import Transcript
 from wyoming_eveflow.runtime import Cancellation
@@ -83,15 +83,15 @@ def fit(all_contests):
 
 
 def main():
-    model = names_data.load_model()
-    decoder = Decoder(model)
+    model = names_data.RememberingModel()
+    recognizer = Recognizer(model)
     utterances = names_data.tuning_utterances()
     utterances += names_data.librispeech(LIBRISPEECH_CLIPS, for_tuning=True)
     found = [
         contest
         for u in utterances
-        for frames in names_data.segment_frames(model, u)
-        for contest in contests(model, decoder, u.clip.text, u.listed, frames)
+        for frames in names_data.segment_frames(recognizer, u)
+        for contest in contests(model, recognizer.decoder, u.clip.text, u.listed, frames)
     ]
     print("WEIGHTS =", fit(found))
 

@@ -5,7 +5,7 @@ import hashlib
 import io
 import random
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -53,6 +53,8 @@ class Command:
     name: str
     said: bool
     take: int
+    #: The words that were said for the device.
+    phrase: str = field(repr=False)
 
     @property
     def samples(self):
@@ -76,11 +78,15 @@ def tuning_commands(ordinary_names):
     for take in range(3):
         for name, near_miss in tuning_names().items():
             words = "".join(c for c in name.replace("_", " ") if c not in "🎄()")
-            commands.append(Command(choose(TEMPLATES).format(words), name, True, take))
+            commands.append(Command(choose(TEMPLATES).format(words), name, True, take, words))
             if near_miss and take < 2:
-                commands.append(Command(choose(TEMPLATES).format(near_miss), name, False, take))
+                commands.append(
+                    Command(choose(TEMPLATES).format(near_miss), name, False, take, near_miss)
+                )
         if take == 0:
-            commands += [Command(choose(TEMPLATES).format(n), "", False, 0) for n in ordinary_names]
+            commands += [
+                Command(choose(TEMPLATES).format(n), "", False, 0, n) for n in ordinary_names
+            ]
     return commands
 
 

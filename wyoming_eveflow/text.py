@@ -11,6 +11,7 @@ from unicode_rbnf import FormatPurpose, RbnfEngine
 MAX_FORMS = 8
 
 _APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ`´′", "'"))
+_ZERO_WIDTH = "\xad\u200b\u200e\u200f\u2060\ufeff"
 # Letters that Unicode doesn't take apart into a base and an accent.
 _BASE_LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i"}
 # Letters of their own, although Unicode does.
@@ -41,8 +42,13 @@ _LONGEST_NUMBER = 6
 
 def tidy(text: str) -> str:
     """Composed accents and single spaces, with no invisible control characters."""
-    text = " ".join(unicodedata.normalize("NFC", text).split())
-    return "".join(c for c in text if unicodedata.category(c) not in ("Cc", "Cs") and c != "\ufeff")
+    visible = (c for c in text if c.isspace() or not _is_invisible(c))
+    return " ".join(unicodedata.normalize("NFC", "".join(visible)).split())
+
+
+def _is_invisible(character: str) -> bool:
+    """Joiners stay, since they hold an emoji together."""
+    return unicodedata.category(character) in ("Cc", "Cs") or character in _ZERO_WIDTH
 
 
 def fold(text: str) -> str:

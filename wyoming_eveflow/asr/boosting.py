@@ -3,23 +3,26 @@
 from collections.abc import Sequence
 
 import numpy as np
+from rapidfuzz.distance import Indel
 
 from .guards import keeps_meaning
 from .hotword_set import NameIndex
 from .languages import Language
 from .matches import Match, spelled_names, without_overlaps
+from .sounds import traits_of
 from .transcript import Span, Transcript
 from .transducer import Floats
 from .trie import Trie
 from .vocabulary import Vocabulary
 
 # In nats. A first piece gets less, since nearly any word starts like some name.
-_FIRST_PIECE_BOOST = 1.0
-_BOOST_PER_LETTER = 2.5
-_MOST_LETTERS_BOOSTED = 3
+_FIRST_PIECE_BOOST = 3.0
+_BOOST_PER_LETTER = 5.0
+_MOST_LETTERS_BOOSTED = 2
 # What a whole name may cost over the best path.
-_EARNED_PER_LETTER = 1.0
-_MOST_EARNED = 10.0
+_EARNED_PER_LETTER = 1.5
+_MOST_EARNED = 14.0
+_LEAST_LIKENESS = 0.75
 
 
 class Booster:
@@ -61,7 +64,11 @@ def boosted_names(
     matches = []
     for match in spelled_names(boosted, indexes, language):
         span = _same_time(plain, boosted, match.span)
-        if span and keeps_meaning(plain, span, match.form, language):
+        if (
+            span
+            and _sounds_like(span, match, language)
+            and keeps_meaning(plain, span, match.form, language)
+        ):
             earned = min(_EARNED_PER_LETTER * len(match.name.spellings[0]), _MOST_EARNED)
             cost = boosted.doubt(match.span) - plain.doubt(span)
             if cost <= earned * strength * match.name.weight:
@@ -74,6 +81,11 @@ def boosted_names(
         if all(m.span.surrounds(s.span) for s in spelled if m.span.overlaps(s.span))
     ]
     return without_overlaps([*longer, *spelled])
+
+
+def _sounds_like(span: Span, match: Match, language: Language) -> bool:
+    traits = traits_of([span.said, match.form], language.code)
+    return Indel.normalized_similarity(*traits) >= _LEAST_LIKENESS
 
 
 def _same_time(plain: Transcript, boosted: Transcript, span: Span) -> Span | None:

@@ -6,10 +6,12 @@ from itertools import pairwise
 from rapidfuzz.distance import Levenshtein
 
 from .languages import Language
+from .lexicon import UNKNOWN, lexicon
 from .sounds import sounds_of
 from .transcript import Span, Transcript
 
 _CONTEXT_WORDS = 2
+_STRAY_LETTERS = 2
 _PARTICLE = 3  # letters
 
 
@@ -23,7 +25,12 @@ def keeps_meaning(transcript: Transcript, span: Span, form: str, language: Langu
         after=transcript.span(stop, stop + 1).said.split(),
         language=language,
     )
-    return edit.keeps_switches() and edit.keeps_numbers() and edit.keeps_values()
+    return (
+        not edit.merely_contains_name()
+        and edit.keeps_switches()
+        and edit.keeps_numbers()
+        and edit.keeps_values()
+    )
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,14 @@ class _Edit:
     name: list[str]
     after: list[str]
     language: Language
+
+    def merely_contains_name(self) -> bool:
+        """ "Arlow" may be "Arlo", but neither "lamps" nor "lampshade" is "Lamp"."""
+        heard, name = "".join(self.heard), "".join(self.name)
+        if name == heard or name not in heard:
+            return False
+        zipf = lexicon(self.language.code).zipf
+        return len(heard) - len(name) > _STRAY_LETTERS or all(zipf(w) > UNKNOWN for w in self.heard)
 
     def keeps_switches(self) -> bool:
         """ "Turn off the on sweet" may become "Ensuite", but "turn the den on" never "Denon"."""

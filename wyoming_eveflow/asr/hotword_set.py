@@ -6,10 +6,11 @@ from dataclasses import dataclass
 
 from ..text import fold, spoken_forms, tidy
 from .hotwords import MAX_NAME_LENGTH, Hotword
+from .languages import language as language_of
 from .lexicon import lexicon
-from .sounds import traits_of
+from .sounds import in_latin, traits_of
 from .trie import Trie
-from .vocabulary import Vocabulary, spelling
+from .vocabulary import Vocabulary, alphabets, spelling
 
 # The model may break a name into this many more words.
 _EXTRA_WORDS = 2
@@ -102,6 +103,10 @@ def _compile(hotword: Hotword, vocabulary: Vocabulary, language: str) -> Name | 
     if not writable:
         reason = "The speech model doesn't know its letters."
         return Refusal(text, "unwritable", reason)
+    if not text.isascii() and language_of(language).alphabet == "LATIN":
+        # The model won't change alphabet for one name, so "Пётр" is heard as "Pyotr".
+        foreign = [form for form in spoken_forms(text, language) if alphabets(form) - {"LATIN"}]
+        writable |= {form: spelling(form) for form in map(in_latin, foreign) if spelling(form)}
     spellings = [*writable.values(), spelling(text) if forms[0] in writable else ""]
     return Name(
         text, hotword.weight, tuple(writable), tuple(filter(None, dict.fromkeys(spellings)))

@@ -118,6 +118,8 @@ class Hypothesis:
 
 class Search(Protocol):
     window: Window
+    #: Above 1, it softens the model's scores.
+    temperature: float
 
     def advance(self, beam: list[Hypothesis]) -> list[Hypothesis]:
         """Note those that are finished, and return the next beam."""
@@ -133,11 +135,11 @@ class Lattice:
         self._frames = frames
         self._cancellation = cancellation
 
-    def run(self, searches: Sequence[Search], temperature: float = 1.0) -> None:
-        """All go in step, so that the model is called once for each round."""
+    def run(self, searches: Sequence[Search]) -> None:
+        """All go in step and at one temperature, so that they share each call of the model."""
         beams = {search: [_begin(search.window)] for search in searches}
         while beams:
-            self._score([h for beam in beams.values() for h in beam], temperature)
+            self._score([h for beam in beams.values() for h in beam], searches[0].temperature)
             beams = {s: after for s, beam in beams.items() if (after := s.advance(beam))}
             self._predict([h for beam in beams.values() for h in beam])
 

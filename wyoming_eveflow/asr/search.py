@@ -34,6 +34,10 @@ _TEMPERATURE = 1.6
 _WIDTH = 3
 MOST_SPELLING_COST = 40.0
 _MOST_SOUND_COST = 35.0
+_LEAST_LOSS = 4.5
+_LOSS_PER_UNLIKENESS = 16
+# A rival with this much less promise than another for its words isn't scored.
+_OUTCLASSED = 3.0
 _RIVALS = 4
 _WORDS_PER_FURTHER_RIVAL = 6
 
@@ -50,6 +54,11 @@ class Rival:
     @property
     def log_odds(self) -> float:
         return self.evidence.log_odds + self.favour
+
+    @property
+    def promise(self) -> float:
+        """A guess at the final log-odds. The audio's costs rise steeply as likeness falls."""
+        return self.log_odds - _LEAST_LOSS - _LOSS_PER_UNLIKENESS * (1 - self.match.likeness)
 
     @property
     def affordable_cost(self) -> float:
@@ -75,8 +84,8 @@ class NameSearch:
 
     def names(self, strength: float) -> list[Match]:
         """Each step only lowers a rival's odds, so the dear ones are spared on the hopeless."""
-        most = most_rivals(self._transcript)
-        rivals = [rival for rival in self.rivals(strength)[:most] if rival.affordable_cost > 0]
+        rivals = self.rivals(strength)
+        rivals = [r for r in rivals if _has_a_chance(r, rivals)][: most_rivals(self._transcript)]
         self.score_spellings(rivals, [rival.affordable_cost for rival in rivals])
         rivals = [rival for rival in rivals if rival.log_odds > _HOPELESS]
         self._assume_sounds_as_heard(rivals)
@@ -100,8 +109,7 @@ class NameSearch:
             )
             for match in shortlist(transcript, self._indexes, language, self.spelled)
         ]
-        # What the spelling will cost isn't known yet, but it rises steeply as likeness falls.
-        return sorted(rivals, key=lambda rival: -rival.log_odds - 25 * rival.match.likeness)
+        return sorted(rivals, key=lambda rival: -rival.promise)
 
     def score_spellings(self, rivals: Sequence[Rival], limits: Sequence[float]) -> None:
         searches = [
@@ -111,10 +119,11 @@ class NameSearch:
                 self._vocabulary,
                 limit,
                 _WIDTH,
+                _TEMPERATURE,
             )
             for rival, limit in zip(rivals, limits, strict=True)
         ]
-        self._lattice.run(searches, _TEMPERATURE)
+        self._lattice.run(searches)
         for rival, search in zip(rivals, searches, strict=True):
             cost = search.best.cost if search.best else MOST_SPELLING_COST
             rival.evidence = rival.evidence._replace(spelling_cost=math.sqrt(max(cost, 0) + 1))
@@ -164,6 +173,11 @@ class NameSearch:
 
 def most_rivals(transcript: Transcript) -> int:
     return _RIVALS + len(transcript.words) // _WORDS_PER_FURTHER_RIVAL
+
+
+def _has_a_chance(rival: Rival, rivals: Sequence[Rival]) -> bool:
+    best = max(other.promise for other in rivals if other.match.span.overlaps(rival.match.span))
+    return rival.promise > max(_HOPELESS, best - _OUTCLASSED)
 
 
 def _winners(rivals: Sequence[Rival]) -> list[Match]:

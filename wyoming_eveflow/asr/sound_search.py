@@ -22,6 +22,8 @@ _NAMES_PIECES = 4
 
 
 class SoundSearch:
+    temperature = 1.0
+
     def __init__(
         self, window: Window, form: str, vocabulary: Vocabulary, language: Language, limit: float
     ) -> None:

@@ -7,6 +7,8 @@ language. Capitals stand for sounds with no letter of their own.
 import re
 from collections.abc import Sequence
 
+from ..text import fold
+
 _TO_LATIN = str.maketrans(
     dict(
         pair.split(":")
@@ -33,7 +35,12 @@ _LETTER_NAMES = dict(
 _RULES = [
     (re.compile(pattern), sound)
     for pattern, sound in (
+        (r"\btw?o\b", "tu"),
+        (r"\bone\b", "won"),
+        (r"\bfour", "for"),
         (r"\bkn", "n"),
+        (r"ng\b", "n"),
+        (r"ai(?=[^aeiou\s])", "e"),
         (r"\bwr", "r"),
         (r"\bx|\bps", "s"),
         (r"mb\b", "m"),
@@ -58,6 +65,7 @@ _RULES = [
         (r"ay|e[iy]", "e"),
         (r"o[awe]|a[uw]", "o"),
         (r"\By", "i"),
+        (r"([aeiou])[aeiou]+", r"\1"),
         (r" ", ""),
         (r"(.)\1+", r"\1"),
     )
@@ -95,6 +103,11 @@ _TRAITS = str.maketrans(
         "u": "V6",
     }
 )
+
+
+def in_latin(text: str) -> str:
+    """Lower-case Cyrillic and Greek, roughly as English would spell them."""
+    return fold(text.replace("ё", "yo")).translate(_TO_LATIN)
 
 
 def sounds_of(phrases: Sequence[str], language: str) -> list[str]:

@@ -16,9 +16,16 @@ class SpellingSearch:
     """Only a whole spelling counts: an abandoned prefix earns nothing."""
 
     def __init__(
-        self, window: Window, trie: Trie, vocabulary: Vocabulary, limit: float, width: int
+        self,
+        window: Window,
+        trie: Trie,
+        vocabulary: Vocabulary,
+        limit: float,
+        width: int,
+        temperature: float = 1.0,
     ) -> None:
         self.window = window
+        self.temperature = temperature
         #: The likeliest spelling that costs less than `limit`.
         self.best: Spelled | None = None
         self._trie = trie
@@ -35,7 +42,7 @@ class SpellingSearch:
         return [
             h.extended(token, self._vocabulary.spellings[token])
             for rank, token, h in options[: self._width]
-            if rank <= options[0][0] + _BEAM_NATS
+            if rank <= options[0][0] + _BEAM_NATS / self.temperature
         ]
 
     def _options(self, h: Hypothesis) -> list[tuple[float, int, Hypothesis]]:

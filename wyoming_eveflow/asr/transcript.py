@@ -11,7 +11,7 @@ from .vocabulary import Vocabulary
 # "l'" and "'s" are words of their own, so that a name is found after and before them.
 _WORD = re.compile(
     r"""\b(?:[cdjlmnst]|qu|un|(?:da|de|ne|su|a)ll)'(?=\w{2})
-      | \w+(?:(?:[-.]|(?<=\d),(?=\d)|'(?!s\b))\w+)*
+      | \w+(?:(?:-(?!(?:on|off)\b)|\.|(?<=\d),(?=\d)|'(?!s\b))\w+)*
       | (?<=\w)'s\b""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -86,7 +86,8 @@ class Transcript:
             end = self.words[span.words[-1]].characters.stop
             if name[-1] in ".!?":
                 end += text[end : end + 1] == name[-1]
-            text = text[:start] + name + text[end:]
+            # The model sometimes writes "lamp-off".
+            text = text[:start] + name + re.sub("^-(?=\\w)", " ", text[end:])
         return text
 
 

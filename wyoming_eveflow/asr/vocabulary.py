@@ -57,7 +57,7 @@ class Vocabulary:
         self.alphabets: set[str] = set().union(*used)
         self._masks = {
             alphabet: self._mask(alphabet is None or found <= {alphabet} for found in used)
-            for alphabet in (None, "LATIN", *self.alphabets)
+            for alphabet in (None, "LATIN", "CYRILLIC", "GREEK")
         }
 
     def mask(self, alphabet: str | None) -> Floats:

@@ -1,0 +1,71 @@
+import re
+
+import pytest
+
+from tests.asr.scripted import transcript_of
+from wyoming_eveflow.asr.guards import keeps_meaning
+from wyoming_eveflow.asr.languages import language
+
+
+def allowed(marked, form, code):
+    """Whether the name may replace the words in brackets."""
+    before, inside, _ = re.split(r"[\[\]]", marked)
+    transcript = transcript_of(re.sub(r"[\[\]]", "", marked), code)
+    start = len(before.split())
+    span = transcript.span(start, start + len(inside.split()))
+    return keeps_meaning(transcript, span, form, language(code))
+
+
+@pytest.mark.parametrize(
+    ("heard", "form", "code"),
+    [
+        ("turn on the [lamps]", "lamp", "en"),
+        ("auf die [Haushaltsliste]", "haushalt", "de"),
+        ("turn the [den on]", "denon", "en"),
+        ("turn the [den on] and the fan off", "denon", "en"),
+        ("turn the [sun off]", "sonoff", "en"),
+        ("[night mode off]", "night mode on", "en"),
+        ("start [night mode]", "night mode on", "en"),
+        ("[unlock front]", "lock front", "en"),
+        ("turn on [lamp three]", "lamp two", "en"),
+        ("turn on [lamp 3]", "lamp two", "en"),
+        ("turn on the [lamp]", "lamp two", "en"),
+        ("turn on [lamp two]", "lamp", "en"),
+        ("turn on [lamp twenty] two", "lamp twenty", "en"),
+        ("turn on the [third floor]", "second floor", "en"),
+        ("turn on [speaker D]", "speaker b", "en"),
+        ("set the [lamp to] fifty", "lamp two", "en"),
+        ("set the [lamp to] 50%", "lamp two", "en"),
+        ("set the [lamp to] red", "lamp two", "en"),
+        ("set the lamp to [green]", "greene", "en"),
+        ("make the [lamp blue]", "lamp glue", "en"),
+        ("set it to ten per [cent]", "scent", "en"),
+        ("wake me [at ten]", "atten", "en"),
+        ("schalte die [Lampe ein]", "lampe eins", "de"),
+        ("schalte die [Lampe ein] und das Radio aus", "lampe eins", "de"),
+        ("schalte die [Lampe aus]", "lampe acht", "de"),
+        ("doe de [lamp aan]", "lamp een", "nl"),
+    ],
+)
+def test_a_name_never_changes_what_the_command_means(heard, form, code):
+    assert not allowed(heard, form, code)
+
+
+@pytest.mark.parametrize(
+    ("heard", "form", "code"),
+    [
+        ("switch off [Arlow]", "arlo", "en"),
+        ("turn on the [den on]", "denon", "en"),
+        ("is the [den on] on", "denon", "en"),
+        ("turn the [on sweet] off", "ensuite", "en"),
+        ("is the [nuki luck] open", "nuki lock", "en"),
+        ("turn on [spot for]", "spot four", "en"),
+        ("set [lamp to] to fifty", "lamp two", "en"),
+        ("turn [lamp to] off", "lamp two", "en"),
+        ("turn on [header 3]", "heater three", "en"),
+        ("turn on the [blue tea]", "bluetti", "en"),
+        ("schalte [Lampe eins] ein", "lampe eins", "de"),
+    ],
+)
+def test_a_name_may_take_words_that_the_command_can_spare(heard, form, code):
+    assert allowed(heard, form, code)
