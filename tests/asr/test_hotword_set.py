@@ -90,14 +90,14 @@ def test_a_requests_names_leave_the_shared_set_alone(decoder):
 
 @either_search
 def test_weight_and_strength_decide_a_close_call(decoder):
-    frames = np.array([*frames_of("the mil"), frame("k", t=9)])
+    frames = np.array([*frames_of("mil"), frame("k", t=9)])
 
     def heard(weight, strength):
         hotwords = decoder.compile([Hotword("Milt", weight=weight)], strength)
         return decoder.decode(frames, hotwords, "en", Cancellation())
 
-    assert heard(1, 1) == heard(5, 0) == heard(0, 2) == "the milk"
-    assert heard(5, 2) == "the Milt"
+    assert heard(1, 1) == heard(5, 0) == heard(0, 2) == "milk"
+    assert heard(5, 2) == "Milt"
 
 
 @either_search
