@@ -18,21 +18,21 @@ from ..audio import Samples
 from ..runtime import Cancellation
 from .acoustic import FRAME, KeywordModel
 from .engine import SHORTEST_PHRASE_STEPS, STEP, Check, Finding, Target, WakeEvent
-from .evidence import Examiner, Hearing
+from .evidence import Examiner, Hearing, best, score
 from .features import HOP, Floats, mel_energies
 from .frames import FrameStream, loudness
 from .gate import Gate
 from .history import History
 from .phrase import Phrase
 from .search import SETTLING_FRAMES, Hit, Network, Search
-from .thresholds import at_sensitivity, commonness, default_threshold, is_weak
+from .thresholds import NEAR_MISS, at_sensitivity, commonness, default_threshold, is_weak
 
 if TYPE_CHECKING:
     from ..asr.recognizer import Recognizer
     from .opinion import Question
 
-# How far below the default threshold a score is still listened to again, and still reported.
-_WORTH_ANOTHER_LISTEN, _NEAR_MISS = 8.0, 6.0
+# How far below the default threshold a score is still listened to again, and put to Parakeet.
+_WORTH_ANOTHER_LISTEN, _WORTH_ASKING = 11.0, 8.0
 _PRE_ROLL = SETTLING_FRAMES * FRAME
 # Speech has paused after this many steps, this far below the last second's loudest.
 _PAUSE_STEPS, _PAUSE_DROP, _LOUDNESS_STEPS = 3, 10 ** (-18 / 10), 15
@@ -42,7 +42,7 @@ _KEPT_FRAMES = 250
 _REPEAT_FRAMES, _REPEAT_NATS = 8, 1.5
 # The model writes a piece a little after its sound.
 _START_LAG, _END_LAG = 4 * FRAME, FRAME
-_HEARD_BEFORE, _HEARD_AFTER = 16 * FRAME, 9 * FRAME
+_HEARD_BEFORE, _HEARD_AFTER = 16 * FRAME, 13 * FRAME
 
 
 @dataclass(frozen=True)
@@ -147,19 +147,19 @@ class DirectListener:
             samples = history.between(start, history.position)
         stretch = self._stretch
         hits, paused = stretch.feed(samples)
-        findings = self._judge_all(stretch, hits, stretch.frames, stretch.search.frame)
+        findings = self._judge_new(stretch, hits, [], over=False)
         return findings + self.finish() if paused else findings
 
     def finish(self) -> list[Finding]:
-        """Scores what is left of the chunk without waiting for the rest, and changes no state."""
+        """Scores what there is of the next chunk, and leaves the stream free to go on."""
         if (stretch := self._stretch) is None:
             return []
-        frames, search = stretch.encoder.peek(_PEEK_ROWS), copy.copy(stretch.search)
-        hits = search.advance(frames)
-        return self._judge_all(stretch, hits, [*stretch.frames, *frames], search.frame)
+        frames = stretch.encoder.peek(_PEEK_ROWS)
+        hits = copy.copy(stretch.search).advance(frames)
+        return self._judge_new(stretch, hits, frames, over=True)
 
-    def _judge_all(
-        self, stretch: _Stretch, hits: list[Hit], frames: Sequence[Floats], next_frame: int
+    def _judge_new(
+        self, stretch: _Stretch, hits: list[Hit], peeked: list[Floats], over: bool
     ) -> list[Finding]:
         findings: list[Finding] = []
         for hit in hits:
@@ -170,34 +170,40 @@ class DirectListener:
                 or hit.score > earlier.score + _REPEAT_NATS
             ):
                 self._judged[hit.phrase] = hit
-                target = self._targets[hit.phrase]
-                hearing = target.examiner.hear(frames, hit, next_frame - len(frames))
-                first, last = (stretch.start + FRAME * n for n in (hit.first_frame, hit.last_frame))
-                findings += self._judge(target, hearing, first, last)
+                target, oldest = (
+                    self._targets[hit.phrase],
+                    stretch.search.frame - len(stretch.frames),
+                )
+                frames = dict(enumerate([*stretch.frames, *peeked], oldest))
+                hearing = target.examiner.hear(frames, hit, stretch.start)
+                findings += self._judge(target, hearing, over)
         return findings
 
-    def _judge(
-        self, target: DirectTarget, hearing: Hearing, first: int, last: int
-    ) -> list[Finding]:
-        history, examiner, default = self._history, target.examiner, target.default_threshold
-        sure = at_sensitivity(default, 0)
-        score = examiner.score([hearing])
-        if score < default - _WORTH_ANOTHER_LISTEN:
+    def _judge(self, target: DirectTarget, hearing: Hearing, over: bool) -> list[Finding]:
+        history, default = self._history, target.default_threshold
+        hearings, sure = [hearing], at_sensitivity(default, 0)
+        # Where the model guesses nothing at all, it is only echoing a word that it has just heard.
+        if hearing.unheard == 1 or score(hearings) < default - _WORTH_ANOTHER_LISTEN:
             return []
-        audio = history.between(first - _HEARD_BEFORE, last + _HEARD_AFTER)
-        if score < sure:
-            score = examiner.score([hearing, *examiner.listen_again(audio)])
-        if score < default - _NEAR_MISS:
-            return []
-        end = history.word_boundary(last - _END_LAG)
-        times = min(end, history.clip(first - _START_LAG)), end, history.position
-        event = target.event(score, *times, hearing.heard)
-        if score >= sure or (question := target.question) is None:
-            return [event]
+        start, stop = hearing.first - _HEARD_BEFORE, hearing.last + _HEARD_AFTER
+        audio = history.between(start, stop)
+        if score(hearings) < sure:
+            over = over and stop >= history.position
+            hearings += target.examiner.listen_again(audio, start, over)
+        own_score, hearing = score(hearings), best(hearings)
+        end = history.word_boundary(hearing.last - _END_LAG)
+        times = min(end, history.clip(hearing.first - _START_LAG)), end, history.position
+
+        def report(final_score: float, heard: str) -> list[WakeEvent]:
+            close = final_score >= default - NEAR_MISS
+            return [target.event(final_score, *times, heard)] if close else []
+
+        unaided = report(own_score, hearing.heard)
+        if (question := target.question) is None or not default - _WORTH_ASKING < own_score < sure:
+            return [*unaided]
 
         def ask_parakeet(cancellation: Cancellation) -> list[WakeEvent]:
             opinion = question.ask(audio, cancellation)
-            heard = opinion.heard or hearing.heard
-            return [target.event(score + opinion.correction, *times, heard)]
+            return report(own_score + opinion.correction, opinion.heard or hearing.heard)
 
-        return [Check(ask_parakeet, if_shed=(event,))]
+        return [Check(ask_parakeet, if_shed=tuple(unaided))]

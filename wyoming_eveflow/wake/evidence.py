@@ -1,15 +1,16 @@
 """What the keyword model makes of a possible phrase, beyond the phrase's own probability."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 import soxr
 
 from ..audio import SAMPLE_RATE, Samples
-from .acoustic import KeywordModel
-from .features import Floats, mel_energies
+from .acoustic import FRAME, ROWS_PER_FRAME, KeywordModel
+from .features import HOP, Floats, mel_energies
 from .frames import FrameStream, peak
 from .graph import Graph
 from .pieces import BLANK
@@ -17,32 +18,54 @@ from .search import SETTLING_FRAMES, Hit, Network, Search
 from .thresholds import fewest_letters
 
 # Fitted by logistic regression on the tuning half of the benchmark's recordings.
-_SPEECH_BEFORE_WEIGHT, _MOST_SPEECH_BEFORE = 2.9, 2.0
-_DOUBT_WEIGHT, _MOST_DOUBT = 1.0, 6.0
-_UNHEARD_WEIGHT = 3.75
-# Speech before a phrase doesn't count against it when it costs much less than this.
+_SPEECH_BEFORE_WEIGHT, _MOST_SPEECH_BEFORE = 4.4, 2.0
+_RIVAL_WEIGHT = 9.2
+_UNHEARD_WEIGHT = 7.0
+# Nothing counts against a phrase that costs much less than this.
 _PLAINLY_SAID = 2.0
 # The model will imagine a short first word for a few nats, so beyond these they count more.
 _SHORT_WORD, _FREE_FIRST_WORD, _FIRST_WORD_WEIGHT = 4, 3.0, 2.0
 
-_WARM_UP_FRAMES, _BEFORE_FRAMES, _AFTER_FRAMES = 22, 16, 8
+_WARM_UP_FRAMES, _BEFORE_FRAMES, _MARGIN_FRAMES, _AFTER_FRAMES = 22, 16, 3, 8
 # The model likes to wait for a better frame, and then drops the piece altogether.
 _BLANK_HANDICAP = 1.0
+# Each other hearing's length, the rows that it skips to move the chunks, and whether it is cleaned.
+_VERSIONS = ((1.0, 0, False), (0.88, 0, False), (1.1, 10, False), (1.0, 6, True))
 
 
 @dataclass(frozen=True)
 class Hearing:
     log_probability: float
+    #: Where in the stream the first and the last piece were written.
+    first: int
+    last: int
     #: The expected number of pieces just before. People pause before a wake phrase.
     speech_before: float
-    #: The cost of the model's own best guess. If that is high too, noise or an accent is to
-    #: blame for the phrase's. If it is low, something else was plainly said.
-    doubt: float
+    #: The probability of the model's own best guess. If that is low too, noise or an accent is
+    #: to blame for the phrase's. If it is high, something else was plainly said.
+    rival: float
+    #: The share of the phrase's length that the guess leaves empty.
+    unheard: float
     heard: str
 
 
+def best(hearings: Sequence[Hearing]) -> Hearing:
+    return max(hearings, key=lambda hearing: hearing.log_probability)
+
+
+def score(hearings: Sequence[Hearing]) -> float:
+    """One number for hearings of the same audio, in nats. The stream's own comes first."""
+    against = (
+        _SPEECH_BEFORE_WEIGHT * min(hearings[0].speech_before, _MOST_SPEECH_BEFORE)
+        + _RIVAL_WEIGHT * fmean(hearing.rival for hearing in hearings)
+        + _UNHEARD_WEIGHT * max(0.0, fmean(hearing.unheard for hearing in hearings))
+    )
+    log_probability = best(hearings).log_probability
+    return log_probability - min(1.0, -log_probability / _PLAINLY_SAID) * against
+
+
 class Examiner:
-    """Weighs the hits of one phrase."""
+    """Looks into the hits of one phrase."""
 
     def __init__(self, model: KeywordModel, forms: Sequence[str]) -> None:
         self._model = model
@@ -52,50 +75,83 @@ class Examiner:
         rests = [rest for first, _, rest in parts if rest and len(first) <= _SHORT_WORD]
         self._rest = Network([Graph.of(rests, model.pieces)]) if rests else None
 
-    def score(self, hearings: Sequence[Hearing]) -> float:
-        """One number for hearings of the same audio, in nats. The stream's own comes first."""
-        best = max(hearing.log_probability for hearing in hearings)
-        unsure = min(1.0, -best / _PLAINLY_SAID)
-        before = min(hearings[0].speech_before, _MOST_SPEECH_BEFORE)
-        doubt = fmean(min(hearing.doubt, _MOST_DOUBT) for hearing in hearings)
-        letters = fmean(len(hearing.heard.replace(" ", "")) for hearing in hearings)
-        unheard = max(0.0, 1 - letters / self._letters)
-        against = _SPEECH_BEFORE_WEIGHT * before + _UNHEARD_WEIGHT * unheard
-        return best + _DOUBT_WEIGHT * doubt - unsure * against
-
-    def hear(self, frames: Sequence[Floats], hit: Hit, offset: int = 0) -> Hearing:
-        """Transcribes the audio around a hit. `frames` begin at frame `offset`."""
+    def hear(
+        self, frames: Mapping[int, Floats], hit: Hit, origin: int, frame_size: float = FRAME
+    ) -> Hearing:
+        """`frames` are by number, and frame 0 lies at `origin` in the stream."""
         model, first, last = self._model, hit.first_frame, hit.last_frame
-        start = max(offset, SETTLING_FRAMES, first - _WARM_UP_FRAMES)
-        frames = frames[start - offset : last + _AFTER_FRAMES - offset]
-        context, tokens, before, doubt = model.first_context, [], 0.0, 0.0
-        for now, frame in enumerate(frames, start):
-            [row] = model.join(frame, [context])
-            token = int(row[1:].argmax()) + 1
-            if row[token] > row[BLANK] - _BLANK_HANDICAP:
-                context = model.context_after(context, token)
-                tokens.append(token)
-            else:
-                token = BLANK
-            if first - _BEFORE_FRAMES <= now < first - 1:
-                before += 1 - float(np.exp(row[BLANK]))
-            elif first <= now <= last:
-                doubt -= float(row[token])
-        rest = Search(model, self._rest, start).advance(frames) if self._rest else []
-        excess = max(0.0, rest[0].score - hit.score - _FREE_FIRST_WORD) if rest else 0.0
-        heard = model.pieces.decode(tuple(tokens))
-        return Hearing(hit.score - _FIRST_WORD_WEIGHT * excess, before, doubt, heard)
+        start = max(SETTLING_FRAMES, first - _WARM_UP_FRAMES)
+        around = {now: frames[now] for now in range(start, last + _AFTER_FRAMES) if now in frames}
+        guess = list(_best_guess(model, around))
+        before = sum(s.sound for s in guess if first - _BEFORE_FRAMES <= s.frame < first - 1)
+        inside = [s for s in guess if first - _MARGIN_FRAMES <= s.frame <= last + _MARGIN_FRAMES]
+        letters = len(self._text(inside).replace(" ", ""))
+        excess = 0.0
+        if self._rest is not None:
+            for rest in Search(model, self._rest, start).advance(list(around.values())):
+                excess = max(0.0, rest.score - hit.score - _FREE_FIRST_WORD)
+        return Hearing(
+            hit.score - _FIRST_WORD_WEIGHT * excess,
+            origin + round(first * frame_size),
+            origin + round(last * frame_size),
+            before,
+            _probability(model, around, inside),
+            1 - letters / self._letters,
+            self._text(guess),
+        )
 
-    def listen_again(self, samples: Samples) -> Iterator[Hearing]:
-        """A model this small is swayed by pitch, pace, noise and where its chunks fall."""
-        energies = mel_energies(samples)
-        slower = mel_energies(soxr.resample(samples, SAMPLE_RATE, 1.1 * SAMPLE_RATE))
-        faster = mel_energies(soxr.resample(samples, SAMPLE_RATE, 0.88 * SAMPLE_RATE))
-        for version in (energies, faster, slower[10:], _without_steady_noise(energies)[6:]):
-            stream = FrameStream(self._model, peak(version))
-            frames = stream.feed(version) + stream.peek(0)
+    def listen_again(self, samples: Samples, origin: int, over: bool) -> Iterator[Hearing]:
+        """A model this small is swayed by pitch, pace, noise and where its chunks fall.
+
+        Unless the speech is `over`, what follows the samples may not be taken for silence.
+        """
+        for stretch, skipped, cleaned in _VERSIONS:
+            energies = mel_energies(soxr.resample(samples, SAMPLE_RATE, stretch * SAMPLE_RATE))
+            energies = (_without_steady_noise(energies) if cleaned else energies)[skipped:]
+            stream = FrameStream(self._model, peak(energies))
+            frames = stream.feed(energies) + stream.peek(0)
+            frames = frames if over else frames[: len(energies) // ROWS_PER_FRAME]
             for hit in Search(self._model, self.network).advance(frames):
-                yield self.hear(frames, hit)
+                start = origin + round(skipped * HOP / stretch)
+                yield self.hear(dict(enumerate(frames)), hit, start, FRAME / stretch)
+
+    def _text(self, steps: Sequence["_Step"]) -> str:
+        return self._model.pieces.decode(tuple(step.token for step in steps))
+
+
+class _Step(NamedTuple):
+    frame: int
+    context: int
+    token: int
+    #: The probability of any piece at all.
+    sound: float
+
+
+def _best_guess(model: KeywordModel, frames: Mapping[int, Floats]) -> Iterator[_Step]:
+    context = model.first_context
+    for now, frame in frames.items():
+        [row] = model.join(frame, [context])
+        token = int(row[1:].argmax()) + 1
+        token = token if row[token] > row[BLANK] - _BLANK_HANDICAP else BLANK
+        yield _Step(now, context, token, 1 - float(np.exp(row[BLANK])))
+        if token != BLANK:
+            context = model.context_after(context, token)
+
+
+def _probability(model: KeywordModel, frames: Mapping[int, Floats], steps: list[_Step]) -> float:
+    """Of the steps' pieces, however they are aligned to the steps' frames."""
+    if not steps:
+        return 0.0
+    pieces = [step for step in steps if step.token != BLANK]
+    contexts = [steps[0].context, *(model.context_after(s.context, s.token) for s in pieces)]
+    tokens = np.array([step.token for step in pieces], np.intp)
+    reached = np.eye(len(contexts))[0]
+    for step in steps:
+        table = np.exp(model.join(frames[step.frame], contexts))
+        stepped = reached[:-1] * table[np.arange(len(tokens)), tokens]
+        reached = reached * table[:, BLANK]
+        reached[1:] += stepped
+    return float(reached[-1])
 
 
 def _without_steady_noise(energies: Floats) -> Floats:

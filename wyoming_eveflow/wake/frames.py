@@ -11,7 +11,7 @@ from .features import MEL_BINS, Floats
 _LEVEL = 30.0
 _SPEECH_BINS = slice(5, 70)
 _MAX_GAIN = 10 ** (35 / 10)
-_LEVEL_CHUNKS = 4
+_LEVEL_CHUNKS = 3
 
 
 def loudness(energies: Floats) -> Floats:
@@ -46,8 +46,10 @@ class FrameStream:
         frames: list[Floats] = []
         while self.wanted <= 0:
             chunk, self._pending = self._pending[: model.chunk], self._pending[model.hop :]
-            self._peaks = (*self._peaks, peak(chunk))[-_LEVEL_CHUNKS:]
-            gain = _LEVEL / max(self._least_peak, *self._peaks)
+            now = peak(chunk)
+            gain = _LEVEL / max(self._least_peak, now, *self._peaks)
+            # A bang that is over must not turn down the faint speech that follows it.
+            self._peaks = (*self._peaks, min(now, _LEVEL))[-_LEVEL_CHUNKS:]
             encoded, self._state = model.encode(chunk * gain, self._state)
             frames.extend(encoded)
         return frames

@@ -1,9 +1,11 @@
 """What Parakeet thinks of a phrase in a short piece of audio."""
 
+import math
 import re
 from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
 
-import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ..asr.languages import language
@@ -16,10 +18,18 @@ from ..runtime import Cancellation
 from ..text import fold, spoken_forms
 from .phrase import Phrase
 
-LEAST_LOG_PROBABILITY = -30.0
-_MOST_DOUBT, _DOUBT_OF_NOTHING = 2.5, 1.0
+_MOST_COST, _COST_OF_SAME_SOUNDS, _COST_OF_OTHER_SOUNDS = 30.0, 2.0, 60.0
+_PLAINLY_SAID = 5.0
+_CONFIDENCE_IN_NOTHING = 0.1
+_LAST_PIECE_FRAMES = 2.5
 # Sounds that noise and accents blur into each other.
 _BLURRED = str.maketrans("bdgvTCSjmeiouy", "ptkffsssnaaaaa")
+
+
+class Word(NamedTuple):
+    said: str
+    first_frame: int
+    last_frame: int
 
 
 @dataclass(frozen=True)
@@ -28,10 +38,8 @@ class Transcription:
 
     frames: Floats
     text: str
-    #: The mean cost of its pieces.
-    doubt: float
-    #: Each word as it is said, with the frames of its first and last piece.
-    words: list[tuple[str, int, int]]
+    confidence: float
+    words: list[Word]
 
     @classmethod
     def of(
@@ -48,14 +56,14 @@ class Transcription:
                 word, first, _ = written[-1]
                 written[-1] = (word + vocabulary.texts[step.token], first, step.frame)
         words = [
-            (fold(forms[0]), first, last)
+            Word(fold(forms[0]), first, last)
             for word, first, last in written
             if (forms := spoken_forms(word, code))
         ]
         doubts = [step.doubt for step in steps if vocabulary.spellings[step.token]]
-        doubt = min(_MOST_DOUBT, float(np.mean(doubts))) if doubts else _DOUBT_OF_NOTHING
+        confidence = math.exp(-2.5 * fmean(doubts)) if doubts else _CONFIDENCE_IN_NOTHING
         text = "".join(vocabulary.texts[step.token] for step in steps).strip()
-        return cls(frames, text, doubt, words)
+        return cls(frames, text, confidence, words)
 
 
 @dataclass(frozen=True)
@@ -63,19 +71,32 @@ class Opinion:
     log_probability: float
     #: From 0 to 1: how much some run of the transcript's words sounds like the phrase.
     likeness: float
-    #: How many of the transcript's words lie before and after that run.
-    words_before: int
-    words_after: int
-    doubt: float
+    #: Whether the transcript has words before that run, and after it.
+    follows_words: bool
+    precedes_words: bool
+    #: From 0 to 1: how sure Parakeet is of its transcript.
+    confidence: float
     heard: str
     first_frame: int
-    last_frame: int
+    end_frame: float
+
+    # The weights below are fitted as those in `evidence` are.
 
     @property
     def correction(self) -> float:
-        """What to add to the keyword model's score. Fitted as the weights in `evidence` are."""
-        log_probability = max(self.log_probability, -12)
-        return 0.85 * log_probability + 9.5 * self.likeness + 3.7 * self.doubt - 1
+        """What to add to the keyword model's score."""
+        against = 16 * self._unsure * self.confidence
+        return 0.7 * max(self.log_probability, -12) + 10.6 * self.likeness - against + 4
+
+    @property
+    def score(self) -> float:
+        """For Parakeet listening alone."""
+        against = 11 * self.confidence + 10 * self.follows_words + 5 * self.precedes_words
+        return self.log_probability - self._unsure * against
+
+    @property
+    def _unsure(self) -> float:
+        return min(1.0, -self.log_probability / _PLAINLY_SAID)
 
 
 class Question:
@@ -98,19 +119,25 @@ class Question:
     def answer(self, heard: Transcription, cancellation: Cancellation) -> Opinion:
         likeness, run = self.likest(heard)
         found = self._recognizer.decoder.find_phrases(heard.frames, self._tries, cancellation)
-        best = min(filter(None, found), key=lambda spelled: spelled.cost, default=None)
-        log_probability = min(0.0, -best.cost) if best else LEAST_LOG_PROBABILITY
-        first, last = (heard.words[run[0]][1], heard.words[run[-1]][2]) if run else (0, 0)
-        if best and not run:
-            first, last = best.first_frame, best.last_frame
-        after = len(heard.words) - run.stop
+        # Parakeet can't guess how an invented name is spelled, so its sounds count too.
+        by_sound = _COST_OF_SAME_SOUNDS + _COST_OF_OTHER_SOUNDS * (1 - likeness)
+        cost = min([_MOST_COST, by_sound, *(spelled.cost for spelled in found if spelled)])
+        words, later = heard.words[run.start : run.stop], heard.words[run.stop :]
+        end = words[-1].last_frame + _LAST_PIECE_FRAMES if words else 0
         return Opinion(
-            log_probability, likeness, run.start, after, heard.doubt, heard.text, first, last
+            log_probability=min(0.0, -cost),
+            likeness=likeness,
+            follows_words=run.start > 0,
+            precedes_words=bool(later),
+            confidence=heard.confidence,
+            heard=heard.text,
+            first_frame=words[0].first_frame if words else 0,
+            end_frame=min(end, later[0].first_frame) if later else end,
         )
 
     def likest(self, heard: Transcription) -> tuple[float, range]:
         """The run of words that sounds most like the phrase, and how much."""
-        words = [word for word, _, _ in heard.words]
+        words = [word.said for word in heard.words]
         runs = [
             range(start, stop)
             for start in range(len(words))

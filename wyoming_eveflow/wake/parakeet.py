@@ -15,9 +15,9 @@ from ..runtime import Cancellation
 from .engine import SHORTEST_PHRASE_STEPS, STEP, Check, Finding, Target, WakeEvent
 from .gate import Gate
 from .history import History
-from .opinion import Opinion, Question, Transcription
-from .phrase import DEFAULT_SENSITIVITY, Phrase
-from .thresholds import SENSITIVITY_RANGE, fewest_letters
+from .opinion import Question, Transcription
+from .phrase import Phrase
+from .thresholds import NEAR_MISS, allowance_for_length, at_sensitivity, fewest_letters
 
 _SPEECH, _SILENCE = 0.4, 0.25
 _PAUSE = 6 * FRAME
@@ -28,8 +28,8 @@ _BASE_SECONDS, _SECONDS_PER_LETTER = 1.2, 0.08
 _PARAKEET_FRAME = round(FRAME_SECONDS * SAMPLE_RATE)
 # A stream's checks may use this share of a core, and this many seconds of it in a burst.
 _SHARE_OF_A_CORE, _BURST_SECONDS = 0.2, 5.0
-_LEAST_LIKENESS = 0.3
-_NEAR_MISS = 6.0
+_LEAST_LIKENESS = 0.4
+_THRESHOLD, _THRESHOLD_PER_LETTER = -11.5, -2.0
 _WEAK_LETTERS = 4
 
 
@@ -41,14 +41,6 @@ class ParakeetTarget(Target):
     length: int
 
 
-def score(opinion: Opinion) -> float:
-    return opinion.correction - 8
-
-
-def default_threshold(letters: int) -> float:
-    return -0.8 * min(letters, 12)
-
-
 class ParakeetEngine:
     name = "parakeet"
 
@@ -58,8 +50,8 @@ class ParakeetEngine:
     def prepare(self, phrase: Phrase) -> Target:
         question, forms = Question(self._recognizer, phrase), phrase.spoken()
         letters = fewest_letters(forms)
-        default = default_threshold(letters)
-        threshold = default + SENSITIVITY_RANGE * (DEFAULT_SENSITIVITY - phrase.sensitivity)
+        default = max(_THRESHOLD, _THRESHOLD_PER_LETTER * letters) - allowance_for_length(forms)
+        threshold = at_sensitivity(default, phrase.sensitivity)
         length = round(SAMPLE_RATE * (_BASE_SECONDS + _SECONDS_PER_LETTER * max(map(len, forms))))
         return ParakeetTarget(
             phrase, threshold, letters <= _WEAK_LETTERS, question, default, length
@@ -165,13 +157,10 @@ def _check(
             continue
         opinion = question.answer(heard[question.language], cancellation)
         # The last word of a cut may be half of another.
-        if (cut_off and not opinion.words_after) or (
-            score(opinion) < target.default_threshold - _NEAR_MISS
-        ):
-            continue
-        first = history.clip(start + opinion.first_frame * _PARAKEET_FRAME)
-        end = history.word_boundary(start + (opinion.last_frame + 1) * _PARAKEET_FRAME)
-        events.append(
-            target.event(score(opinion), min(first, end), end, history.position, opinion.heard)
-        )
+        whole = opinion.precedes_words or not cut_off
+        if whole and opinion.score >= target.default_threshold - NEAR_MISS:
+            first = history.clip(start + opinion.first_frame * _PARAKEET_FRAME)
+            end = history.word_boundary(start + round(opinion.end_frame * _PARAKEET_FRAME))
+            times = min(first, end), end, history.position
+            events.append(target.event(opinion.score, *times, opinion.heard))
     return events

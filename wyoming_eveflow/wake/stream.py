@@ -10,7 +10,7 @@ import numpy as np
 
 from ..audio import SAMPLE_RATE, Samples
 from .engine import STEP, Check, Engine, Finding, Listener, Target, WakeEvent
-from .phrase import PhraseReport
+from .phrase import PhraseReport, slug
 
 # Two findings whose ends are closer than this come from one utterance.
 SAME_UTTERANCE = int(0.75 * SAMPLE_RATE)
@@ -92,8 +92,8 @@ class WakeStream:
     def _once_an_utterance(self, events: Iterable[WakeEvent]) -> list[WakeEvent]:
         detections: list[WakeEvent] = []
         near_misses: list[WakeEvent] = []
-        # The surest goes first. When "hey jarvis" is said, that is it and not "jarvis".
-        for event in sorted([*events, *self._near_misses], key=_sureness, reverse=True):
+        events = [*events, *self._near_misses]
+        for event in sorted(events, key=lambda event: _precedence(event, events), reverse=True):
             surer = chain(self._detections, (e for e in near_misses if e.name == event.name))
             if event.name not in self._active or any(_same_utterance(event, e) for e in surer):
                 continue
@@ -105,8 +105,10 @@ class WakeStream:
         return detections + [event for event in near_misses if event.at <= due]
 
 
-def _sureness(event: WakeEvent) -> tuple[float, int]:
-    return event.score - event.threshold, len(event.phrase)
+def _precedence(event: WakeEvent, rivals: Iterable[WakeEvent]) -> tuple[bool, int, float]:
+    """The surest goes first, except that "hey jarvis" goes before the "jarvis" within it."""
+    within = {slug(rival.phrase) for rival in rivals if slug(rival.phrase) in slug(event.phrase)}
+    return event.detected, len(within), event.score - event.threshold
 
 
 def _same_utterance(one: WakeEvent, other: WakeEvent) -> bool:

@@ -15,12 +15,14 @@ from .graph import Graph
 from .phrase import DEFAULT_SENSITIVITY
 
 # Fitted with the weights in `evidence`.
-OFFSET, SLOPE = 0.3, 0.42
+OFFSET, SLOPE = -4.3, 0.54
 RAREST = -26.0
 # Past this many letters the errors of a true match keep adding up, and false ones have died out.
 _LONG_PHRASE, _PER_EXTRA_LETTER, _MOST_EXTRA_LETTERS = 12, 0.25, 20
 #: Sensitivity moves a threshold by up to half of this either way.
-SENSITIVITY_RANGE = 8.0
+SENSITIVITY_RANGE = 11.0
+#: A score this far below the default threshold is still reported.
+NEAR_MISS = 7.0
 # Any phrase must be able to reach its threshold.
 _HIGHEST = -0.5
 _EVERYDAY = -11.0
@@ -48,8 +50,12 @@ def commonness(model: KeywordModel, graph: Graph) -> float:
 
 
 def default_threshold(forms: Sequence[str], commonness: float) -> float:
-    extra = np.clip(fewest_letters(forms) - _LONG_PHRASE, 0, _MOST_EXTRA_LETTERS)
-    return float(OFFSET + SLOPE * commonness - _PER_EXTRA_LETTER * extra)
+    return OFFSET + SLOPE * commonness - allowance_for_length(forms)
+
+
+def allowance_for_length(forms: Sequence[str]) -> float:
+    extra = min(max(0, fewest_letters(forms) - _LONG_PHRASE), _MOST_EXTRA_LETTERS)
+    return _PER_EXTRA_LETTER * extra
 
 
 def at_sensitivity(default: float, sensitivity: float) -> float:
