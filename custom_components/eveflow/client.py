@@ -58,7 +58,7 @@ def _client_errors() -> Iterator[None]:
         yield
     except TimeoutError as error:
         raise ClientError("no answer in time") from error
-    except (OSError, EOFError, UnicodeError) as error:
+    except (OSError, EOFError, ValueError) as error:
         raise ClientError(str(error)) from error
     except (AttributeError, KeyError, TypeError) as error:
         raise NotEveflowError(f"malformed answer: {error!r}") from error

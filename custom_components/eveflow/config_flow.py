@@ -231,9 +231,10 @@ class EveflowConfigFlow(ConfigFlow, domain=DOMAIN):
         data = {**entry.data, **self._data}
         if not entry.disabled_by:
             await async_move_wyoming(self.hass, entry.data, data)
-        changed = self.hass.config_entries.async_update_entry(entry, data=data)
         # A loaded entry reloads by itself when its data changes.
-        reload = entry.state is not ConfigEntryState.LOADED if changed else _is_lost(entry)
+        loaded = entry.state is ConfigEntryState.LOADED
+        reload = _is_lost(entry) if entry.data == data else not loaded
+        self.hass.config_entries.async_update_entry(entry, data=data)
         if reload:
             self.hass.config_entries.async_schedule_reload(entry.entry_id)
         return self.async_abort(reason=reason)

@@ -4,7 +4,6 @@ import asyncio
 from contextlib import asynccontextmanager
 from ipaddress import ip_address
 
-import numpy as np
 from homeassistant.components import assist_pipeline
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.service_info.hassio import HassioServiceInfo
@@ -109,10 +108,8 @@ async def restart(server, wipe=False):
     await asyncio.to_thread(server.start)
 
 
-async def _say(client, text, noise=0):
-    speech = np.frombuffer(await asyncio.to_thread(speak, text), np.int16)
-    noisy = speech + np.random.default_rng(0).normal(0, noise, len(speech))
-    audio = silence(0.5) + noisy.clip(-32768, 32767).astype(np.int16).tobytes() + silence(3)
+async def _say(client, text):
+    audio = silence(0.5) + await asyncio.to_thread(speak, text) + silence(3)
     await client.write_event(AudioChunk(16_000, 2, 1, audio).event())
 
 
@@ -121,8 +118,8 @@ async def wake_stream(server, names=None):
     """An open stream, as a function that says something and gives the names that woke."""
     async with AsyncTcpClient(server.host, server.port) as client:
 
-        async def say(text, noise=0):
-            await _say(client, text, noise)
+        async def say(text):
+            await _say(client, text)
             await client.write_event(Ping().event())
             woke = []
             while (event := await client.read_event()).type != "pong":

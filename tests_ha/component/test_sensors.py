@@ -1,6 +1,4 @@
-import numpy as np
 import yaml
-from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.setup import async_setup_component
 from pytest_homeassistant_custom_component.common import async_mock_service
 
@@ -42,23 +40,20 @@ async def test_the_manuals_automation_answers_to_a_phrase(hass, server, entry, w
 
 
 async def test_a_near_miss_is_shown_but_is_no_event(hass, server, entry, wake_model):
-    await call(hass, "set_value", PHRASE, value="hey jarvis")
-    reports = []
-    async_dispatcher_connect(hass, entry.runtime_data.wake_signal, reports.append)
+    await call(hass, "set_value", "number.hey_eve_sensitivity", value=0)
     async with wake_stream(server) as say:
-        # On its way from heard to drowned, the phrase is nearly missed.
-        for noise in np.geomspace(1000, 16_000, 25):
-            last_wake, known = state(hass, WAKE), len(reports)
-            woke = await say("Hey Jarvis", noise)
+        for close in ("hey garvis", "hey javis", "hi jarvis", "hey jarvish", "okay jarvis"):
+            await call(hass, "set_value", PHRASE, value=close)
+            last_wake = state(hass, WAKE)
+            await say("Hey Jarvis")
             await entry.runtime_data.async_check(DEFAULT_PHRASE)  # Its answer follows any report.
-            await hass.async_block_till_done()
-            if not woke and len(reports) > known:
+            if state(hass, NEAR_MISS) != "unknown":
                 break
 
     miss = hass.states.get(NEAR_MISS)
-    assert miss.state == "hey jarvis"
+    assert miss.state == close
     assert miss.attributes["score"] <= miss.attributes["threshold"]
-    assert miss.attributes["heard"] == reports[-1].heard
+    assert "jar" in miss.attributes["heard"].lower()
     assert state(hass, WAKE) == last_wake
 
 

@@ -93,24 +93,11 @@ async def test_a_server_is_entered_by_hand(home, page, server):
     await see(page, "The server doesn't answer")
     await screenshot(page, "set-up-by-hand")
 
-    await fill(page, "port", str(server.port))
+    await page.get_by_role("spinbutton", name="Port").fill(str(server.port))
     await fill(page, "token", server.token)
     await press(page, "Submit")
     await see(page, "already set up")
     await press(page, "Close")
-
-
-async def test_the_form_speaks_german(home, page):
-    await visit(page, INTEGRATION)
-    await home.command("frontend/set_user_data", key="language", value={"language": "de"})
-    try:
-        await press(page, "Aktivierungswort hinzufügen")
-        await see(page, "Am besten mit mindestens drei Silben")
-        await screenshot(page, "phrase-german")
-        await press(page, "Schließen")
-    finally:
-        await home.command("frontend/set_user_data", key="language", value={"language": "en"})
-    await see(page, "Add wake phrase")
 
 
 async def test_hotwords_are_added_and_ticked_off_in_the_list(home, page, server):
@@ -162,6 +149,7 @@ async def test_saving_the_assistant_shuts_phrases_out_until_the_repair_is_taken(
 
 
 async def test_a_wiped_server_gets_everything_back_for_its_new_token(home, page, server):
+    await until(lambda: list(server.phrases) == ["hey_eve"])  # An earlier test's may be on its way.
     layer = server.layer
     await asyncio.to_thread(server.stop)
     await home.until_state(HOTWORDS, "unavailable")
@@ -179,3 +167,16 @@ async def test_a_wiped_server_gets_everything_back_for_its_new_token(home, page,
 
     await until(lambda: server.layer == layer)
     assert await home.command("config_entries/flow/progress") == []
+
+
+async def test_the_form_speaks_german(home, page):
+    await home.command("frontend/set_user_data", key="language", value={"language": "de"})
+    try:
+        await page.goto(INTEGRATION)
+        await press(page, "Aktivierungswort hinzufügen")
+        await see(page, "Am besten mit mindestens drei Silben")
+        await screenshot(page, "phrase-german")
+    finally:
+        await home.command("frontend/set_user_data", key="language", value={"language": "en"})
+        await page.evaluate("localStorage.removeItem('selectedLanguage')")
+        await page.goto("about:blank")

@@ -108,7 +108,7 @@ async def woken_together(home, *rooms):
 
 
 KITCHEN = "Please could you turn on the Govee lamp."
-STUDY = "Whisper my secret number when it gets dark."
+STUDY = "Whisper my secret number and read every letter again when it gets dark."
 
 
 def assert_only_from(own, other, text):
