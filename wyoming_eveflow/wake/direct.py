@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from .opinion import Question
 
 # How far below the default threshold a score is still listened to again, and put to Parakeet.
-_WORTH_ANOTHER_LISTEN, _WORTH_ASKING = 11.0, 8.0
+_WORTH_ANOTHER_LISTEN, _WORTH_ASKING = 12.0, 9.0
 _PRE_ROLL = SETTLING_FRAMES * FRAME
 # Speech has paused after this many steps, this far below the last second's loudest.
 _PAUSE_STEPS, _PAUSE_DROP, _LOUDNESS_STEPS = 3, 10 ** (-18 / 10), 15
@@ -191,19 +191,22 @@ class DirectListener:
             over = over and stop >= history.position
             hearings += target.examiner.listen_again(audio, start, over)
         own_score, hearing = score(hearings), best(hearings)
-        end = history.word_boundary(hearing.last - _END_LAG)
-        times = min(end, history.clip(hearing.first - _START_LAG)), end, history.position
-
-        def report(final_score: float, heard: str) -> list[WakeEvent]:
-            close = final_score >= default - NEAR_MISS
-            return [target.event(final_score, *times, heard)] if close else []
-
-        unaided = report(own_score, hearing.heard)
+        span = history.span(hearing.first - _START_LAG, hearing.last - _END_LAG)
+        close = own_score >= default - NEAR_MISS
+        unaided = [target.event(own_score, *span, history.position, hearing.heard)] if close else []
         if (question := target.question) is None or not default - _WORTH_ASKING < own_score < sure:
             return [*unaided]
+        history = history.copy()
 
         def ask_parakeet(cancellation: Cancellation) -> list[WakeEvent]:
-            opinion = question.ask(audio, cancellation)
-            return report(own_score + opinion.correction, opinion.heard or hearing.heard)
+            opinion = question.answer(question.transcribe(audio, cancellation), cancellation)
+            total, heard = own_score + opinion.correction, opinion.heard or hearing.heard
+            if not close and total < default - NEAR_MISS:
+                return []
+            knows_better = opinion.is_plain and opinion.log_probability > hearing.log_probability
+            times = (
+                history.span(start + opinion.start, start + opinion.end) if knows_better else span
+            )
+            return [target.event(total, *times, history.position, heard)]
 
         return [Check(ask_parakeet, if_shed=tuple(unaided))]

@@ -24,7 +24,7 @@ _UNHEARD_WEIGHT = 7.0
 # Nothing counts against a phrase that costs much less than this.
 _PLAINLY_SAID = 2.0
 # The model will imagine a short first word for a few nats, so beyond these they count more.
-_SHORT_WORD, _FREE_FIRST_WORD, _FIRST_WORD_WEIGHT = 4, 3.0, 2.0
+_SHORT_WORD, _FREE_FIRST_WORD, _FIRST_WORD_WEIGHT = 4, 3.0, 4.0
 
 _WARM_UP_FRAMES, _BEFORE_FRAMES, _MARGIN_FRAMES, _AFTER_FRAMES = 22, 16, 3, 8
 # The model likes to wait for a better frame, and then drops the piece altogether.

@@ -25,6 +25,7 @@ class History:
         self.position += STEP
 
     def copy(self) -> "History":
+        """For another thread to read while the stream moves on."""
         other = History(self.position)
         other._steps.extend(self._steps)
         return other
@@ -41,8 +42,13 @@ class History:
         audio = np.concatenate([silence[:0], *steps])[(start - self.position) % STEP :]
         return np.concatenate([silence, audio[: stop - start]])
 
-    def word_boundary(self, estimate: int) -> int:
-        """The dip in the sound near a model's estimate, which is often 100 ms out."""
+    def span(self, start: int, end: int) -> tuple[int, int]:
+        """A phrase's start and end, from a model's estimates."""
+        end = self._word_boundary(end)
+        return min(self.clip(start), end), end
+
+    def _word_boundary(self, estimate: int) -> int:
+        """The dip in the sound near an estimate, which is often 100 ms out."""
         start = self.clip(estimate - _EARLIEST_END * _SLICE)
         audio = np.diff(self.between(start, estimate + _LATEST_END * _SLICE), prepend=0)
         if len(audio) < 3 * _SLICE:

@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from ..asr.languages import language
 from ..asr.path import best_path
 from ..asr.recognizer import Recognizer
 from ..asr.sounds import sounds_of
-from ..asr.transducer import Floats
-from ..audio import Samples
+from ..asr.transducer import FRAME_SECONDS, Floats
+from ..audio import SAMPLE_RATE, Samples
 from ..runtime import Cancellation
 from ..text import fold, spoken_forms
 from .phrase import Phrase
@@ -21,15 +22,27 @@ from .phrase import Phrase
 _MOST_COST, _COST_OF_SAME_SOUNDS, _COST_OF_OTHER_SOUNDS = 30.0, 2.0, 60.0
 _PLAINLY_SAID = 5.0
 _CONFIDENCE_IN_NOTHING = 0.1
-_LAST_PIECE_FRAMES = 2.5
+_FRAME = round(FRAME_SECONDS * SAMPLE_RATE)
+_LAST_PIECE = SAMPLE_RATE // 5
 # Sounds that noise and accents blur into each other.
 _BLURRED = str.maketrans("bdgvTCSjmeiouy", "ptkffsssnaaaaa")
 
 
+class Encoded(NamedTuple):
+    frames: Floats
+    #: The samples of digital silence before the first frame, which Parakeet isn't given.
+    skipped: int
+
+    @classmethod
+    def of(cls, recognizer: Recognizer, samples: Samples, cancellation: Cancellation) -> "Encoded":
+        return cls(recognizer.encode(samples, cancellation), int(np.argmax(samples != 0)))
+
+
 class Word(NamedTuple):
     said: str
-    first_frame: int
-    last_frame: int
+    #: The samples at which its first and last piece are written.
+    first: int
+    last: int
 
 
 @dataclass(frozen=True)
@@ -43,18 +56,19 @@ class Transcription:
 
     @classmethod
     def of(
-        cls, recognizer: Recognizer, frames: Floats, code: str, cancellation: Cancellation
+        cls, recognizer: Recognizer, encoded: Encoded, code: str, cancellation: Cancellation
     ) -> "Transcription":
         vocabulary = recognizer.decoder.vocabulary
         mask = vocabulary.mask(language(code).alphabet)
-        steps = best_path(recognizer.model, frames, mask, cancellation)
+        steps = best_path(recognizer.model, encoded.frames, mask, cancellation)
         written: list[tuple[str, int, int]] = []
         for step in steps:
+            at = encoded.skipped + step.frame * _FRAME
             if vocabulary.starts_word[step.token] or not written:
-                written.append(("", step.frame, step.frame))
+                written.append(("", at, at))
             if vocabulary.spellings[step.token]:
                 word, first, _ = written[-1]
-                written[-1] = (word + vocabulary.texts[step.token], first, step.frame)
+                written[-1] = (word + vocabulary.texts[step.token], first, at)
         words = [
             Word(fold(forms[0]), first, last)
             for word, first, last in written
@@ -63,7 +77,7 @@ class Transcription:
         doubts = [step.doubt for step in steps if vocabulary.spellings[step.token]]
         confidence = math.exp(-2.5 * fmean(doubts)) if doubts else _CONFIDENCE_IN_NOTHING
         text = "".join(vocabulary.texts[step.token] for step in steps).strip()
-        return cls(frames, text, confidence, words)
+        return cls(encoded.frames, text, confidence, words)
 
 
 @dataclass(frozen=True)
@@ -77,8 +91,13 @@ class Opinion:
     #: From 0 to 1: how sure Parakeet is of its transcript.
     confidence: float
     heard: str
-    first_frame: int
-    end_frame: float
+    #: In samples.
+    start: int
+    end: int
+
+    @property
+    def is_plain(self) -> bool:
+        return self.log_probability > -_PLAINLY_SAID and self.likeness > 0
 
     # The weights below are fitted as those in `evidence` are.
 
@@ -86,7 +105,7 @@ class Opinion:
     def correction(self) -> float:
         """What to add to the keyword model's score."""
         against = 16 * self._unsure * self.confidence
-        return 0.7 * max(self.log_probability, -12) + 10.6 * self.likeness - against + 4
+        return 0.7 * max(self.log_probability, -12) + 10.6 * self.likeness - against + 4.8
 
     @property
     def score(self) -> float:
@@ -111,10 +130,9 @@ class Question:
         written = (text for text in (phrase.text, *phrase.spellings) if re.search(r"[^\W_]", text))
         self._tries = [recognizer.decoder.compile_phrase(text, self.language) for text in written]
 
-    def ask(self, samples: Samples, cancellation: Cancellation) -> Opinion:
-        frames = self._recognizer.encode(samples, cancellation)
-        heard = Transcription.of(self._recognizer, frames, self.language, cancellation)
-        return self.answer(heard, cancellation)
+    def transcribe(self, samples: Samples, cancellation: Cancellation) -> Transcription:
+        encoded = Encoded.of(self._recognizer, samples, cancellation)
+        return Transcription.of(self._recognizer, encoded, self.language, cancellation)
 
     def answer(self, heard: Transcription, cancellation: Cancellation) -> Opinion:
         likeness, run = self.likest(heard)
@@ -123,7 +141,7 @@ class Question:
         by_sound = _COST_OF_SAME_SOUNDS + _COST_OF_OTHER_SOUNDS * (1 - likeness)
         cost = min([_MOST_COST, by_sound, *(spelled.cost for spelled in found if spelled)])
         words, later = heard.words[run.start : run.stop], heard.words[run.stop :]
-        end = words[-1].last_frame + _LAST_PIECE_FRAMES if words else 0
+        end = words[-1].last + _LAST_PIECE if words else 0
         return Opinion(
             log_probability=min(0.0, -cost),
             likeness=likeness,
@@ -131,8 +149,8 @@ class Question:
             precedes_words=bool(later),
             confidence=heard.confidence,
             heard=heard.text,
-            first_frame=words[0].first_frame if words else 0,
-            end_frame=min(end, later[0].first_frame) if later else end,
+            start=words[0].first if words else 0,
+            end=min(end, later[0].first) if later else end,
         )
 
     def likest(self, heard: Transcription) -> tuple[float, range]:

@@ -9,13 +9,12 @@ import numpy as np
 
 from ..asr.activity import FRAME, VoiceActivity
 from ..asr.recognizer import Recognizer
-from ..asr.transducer import FRAME_SECONDS
 from ..audio import SAMPLE_RATE, Samples
 from ..runtime import Cancellation
 from .engine import SHORTEST_PHRASE_STEPS, STEP, Check, Finding, Target, WakeEvent
 from .gate import Gate
 from .history import History
-from .opinion import Question, Transcription
+from .opinion import Encoded, Question, Transcription
 from .phrase import Phrase
 from .thresholds import NEAR_MISS, allowance_for_length, at_sensitivity, fewest_letters
 
@@ -25,11 +24,10 @@ _PAUSE = 6 * FRAME
 _COMMA = SAMPLE_RATE * 7 // 10
 _PRE_ROLL = SAMPLE_RATE * 4 // 10
 _BASE_SECONDS, _SECONDS_PER_LETTER = 1.2, 0.08
-_PARAKEET_FRAME = round(FRAME_SECONDS * SAMPLE_RATE)
 # A stream's checks may use this share of a core, and this many seconds of it in a burst.
 _SHARE_OF_A_CORE, _BURST_SECONDS = 0.2, 5.0
 _LEAST_LIKENESS = 0.4
-_THRESHOLD, _THRESHOLD_PER_LETTER = -11.5, -2.0
+_THRESHOLD, _THRESHOLD_PER_LETTER = -13.0, -2.2
 _WEAK_LETTERS = 4
 
 
@@ -123,7 +121,6 @@ class ParakeetListener:
             self._allowance -= self._spent.popleft()
         if asked or self._allowance <= 0:
             return []
-        # The check runs on another thread, while the stream moves on.
         history, targets = self._history.copy(), self._targets
         start = history.clip(self._first_start - _PRE_ROLL)
 
@@ -145,22 +142,21 @@ def _check(
     targets: Sequence[ParakeetTarget],
     cancellation: Cancellation,
 ) -> list[WakeEvent]:
-    audio = history.between(start, history.position)
-    frames = recognizer.encode(audio, cancellation)
-    start += len(audio) - len(np.trim_zeros(audio, "f"))  # Parakeet isn't given digital silence
+    encoded = Encoded.of(recognizer, history.between(start, history.position), cancellation)
     codes = {target.question.language for target in targets}
-    heard = {code: Transcription.of(recognizer, frames, code, cancellation) for code in codes}
+    by_language = {
+        code: Transcription.of(recognizer, encoded, code, cancellation) for code in codes
+    }
     events = []
     for target in targets:
-        question = target.question
-        if question.likest(heard[question.language])[0] < _LEAST_LIKENESS:
+        heard = by_language[target.question.language]
+        # Most of a television's talk isn't worth a search for each phrase.
+        if not heard.words or (cut_off and target.question.likest(heard)[0] < _LEAST_LIKENESS):
             continue
-        opinion = question.answer(heard[question.language], cancellation)
+        opinion = target.question.answer(heard, cancellation)
         # The last word of a cut may be half of another.
         whole = opinion.precedes_words or not cut_off
         if whole and opinion.score >= target.default_threshold - NEAR_MISS:
-            first = history.clip(start + opinion.first_frame * _PARAKEET_FRAME)
-            end = history.word_boundary(start + round(opinion.end_frame * _PARAKEET_FRAME))
-            times = min(first, end), end, history.position
-            events.append(target.event(opinion.score, *times, opinion.heard))
+            span = history.span(start + opinion.start, start + opinion.end)
+            events.append(target.event(opinion.score, *span, history.position, opinion.heard))
     return events

@@ -23,6 +23,7 @@ SETTLING_FRAMES = 10
 _FREE_GAP_FRAMES, _GAP_COST, _LONGEST_GAP_FRAMES = 9, 0.25, 30
 _MOST_PATHS = 400
 _FRAME_COST = 0.02
+_CLEARLY = 6.0
 # A path is given up when it costs more than this, which grows with the letters that it has matched.
 _FIRST_LIMIT, _LIMIT_PER_LETTER, _LAST_LIMIT = 8.0, 1.4, 25.0
 
@@ -69,7 +70,16 @@ class Search:
     def advance(self, frames: Sequence[Floats]) -> list[Hit]:
         """The best hit of each phrase that ended in these frames."""
         hits = sorted(hit for frame in frames for hit in self._step(frame))
-        return list({hit.phrase: hit for hit in hits}.values())
+        best = {hit.phrase: hit for hit in hits}.values()
+        return [hit for hit in best if not self._is_overtaken(hit)]
+
+    def _is_overtaken(self, hit: Hit) -> bool:
+        """Whether the phrase is still being said, along a much better path."""
+        nodes, moved = self._paths[:, _NODE], self._paths[:, _LAST_FRAME]
+        better = (self._network.phrases[nodes] == hit.phrase) & (
+            self._scores > hit.score + _CLEARLY
+        )
+        return bool((better & (moved > max(hit.last_frame, self.frame - _FREE_GAP_FRAMES))).any())
 
     def _step(self, frame: Floats) -> list[Hit]:
         network, graph, now, old = self._network, self._network.graph, self.frame, len(self._paths)

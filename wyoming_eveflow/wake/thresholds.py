@@ -14,8 +14,8 @@ from .acoustic import KeywordModel
 from .graph import Graph
 from .phrase import DEFAULT_SENSITIVITY
 
-# Fitted with the weights in `evidence`.
-OFFSET, SLOPE = -4.3, 0.54
+# Fitted with the weights in `evidence`. The offset sets the trade between misses and false wakes.
+OFFSET, SLOPE = -3.5, 0.54
 RAREST = -26.0
 # Past this many letters the errors of a true match keep adding up, and false ones have died out.
 _LONG_PHRASE, _PER_EXTRA_LETTER, _MOST_EXTRA_LETTERS = 12, 0.25, 20

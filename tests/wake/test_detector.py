@@ -1,0 +1,81 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support import VOICES, pad, speak
+from wyoming_eveflow.errors import ModelError
+from wyoming_eveflow.wake.detector import WakeDetector
+from wyoming_eveflow.wake.phrase import Phrase, slug
+
+
+@pytest.mark.parametrize("engine", ["direct", "sherpa"])
+def test_bad_phrases_are_refused_by_name_and_the_rest_work(wake_model, listening, woken, engine):
+    refused = {
+        Phrase("blank", ""): "empty",
+        Phrase("marks", "!!!"): "empty",
+        Phrase("emoji", "🎉"): "empty",
+        Phrase("long", "a" * 500): "too-long",
+        Phrase("many", "hello", ("hallo",) * 11): "too-long",
+        Phrase("again", "Computer!"): "duplicate",
+        Phrase("computer", "other words"): "duplicate",
+        Phrase("russian", "привет дом"): "unwritable",
+        Phrase("german", "Hallo Jürgen", language="de-DE"): "needs-parakeet",
+    }
+    detector = listening(WakeDetector(wake_model, engine), "computer", *refused)
+    accepted, *reports = detector.phrases.reports
+    assert (accepted.state, accepted.engine) == ("ok", engine)
+    assert [(r.name, r.state, r.code) for r in reports] == [
+        (phrase.name, "refused", code) for phrase, code in refused.items()
+    ]
+    assert woken(detector, pad(speak("Computer.", VOICES[1]), 0.5, 1.5)) == ["computer"]
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        *((text, "weak") for text in ("Hal", "okay", "Eve", "Jeeves", "hello", "thank you")),
+        *((text, "ok") for text in ("hey eve", "alexa", "computer", "R2-D2", "okay nabu")),
+    ],
+)
+def test_a_weak_phrase_is_accepted_with_a_warning(direct, listening, text, state):
+    [report] = listening(direct, text).phrases.reports
+    assert (report.state, bool(report.reason)) == (state, state == "weak")
+    assert len(direct.phrases.targets) == 1
+
+
+@settings(max_examples=60)
+@given(st.text(max_size=12) | st.text("abcehikqswxy' -2", max_size=100), st.floats(0, 1))
+def test_any_text_is_refused_or_gets_a_threshold_it_can_reach(direct, text, sensitivity):
+    phrases = direct.compile([Phrase("name", text, sensitivity=sensitivity)])
+    assert len(phrases.targets) == (phrases.reports[0].state != "refused")
+    assert all(-30 < target.threshold < 0 for _, target in phrases.targets)
+
+
+def test_rarer_phrases_and_higher_sensitivities_get_lower_thresholds(direct):
+    def threshold(text, sensitivity=0.5):
+        [(_, target)] = direct.compile([Phrase("name", text, sensitivity=sensitivity)]).targets
+        return target.threshold
+
+    assert threshold("okay") > threshold("computer") > threshold("hey jarvis")
+    for text in ("computer", "hey jarvis"):
+        assert threshold(text, 0.25) - threshold(text, 0.75) == pytest.approx(5.5)
+
+
+def test_with_no_model_each_phrase_says_so(listening):
+    assert [report.code for report in listening(WakeDetector(None), "hi").phrases.reports] == [
+        "no-model"
+    ]
+
+
+@pytest.mark.parametrize("engine", ["direct", "sherpa", "parakeet"])
+def test_a_chosen_engine_needs_its_model(engine):
+    with pytest.raises(ModelError, match=f"{engine} wake engine needs"):
+        WakeDetector(None, engine)
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [("Hey, Zoë!", "hey_zoe"), ("what’s up doc", "whats_up_doc"), ("Привет дом", "привет_дом")],
+)
+def test_slug(text, name):
+    assert slug(text) == name
