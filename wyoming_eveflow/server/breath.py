@@ -42,7 +42,7 @@ class Breath:
         self, text: str, segment: "Segment", recognizer: "Recognizer", cancellation: Cancellation
     ) -> str:
         """`text` is the transcript of a segment of the audio that `in_front_of` began."""
-        from ..wake.opinion import Question, Transcription
+        from ..wake.opinion import Question
 
         if segment.start > 0:  # the speaker paused after the phrase
             return text
@@ -51,8 +51,8 @@ class Breath:
         except EveflowError:  # only the keyword model can write it
             return text
         first_words = segment.samples[len(_RUN_UP) :][:_FIRST_WORDS]
-        frames = recognizer.encode(np.concatenate([self.phrase_samples, first_words]), cancellation)
-        heard = Transcription.of(recognizer, frames, question.language, cancellation)
+        samples = np.concatenate([self.phrase_samples, first_words])
+        heard = question.transcribe(samples, cancellation)
         likeness, run = question.likest(heard)
         if likeness < _LEAST_LIKENESS:
             return text

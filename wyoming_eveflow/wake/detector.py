@@ -50,13 +50,14 @@ class WakeDetector:
         reports: list[PhraseReport] = []
         targets: list[tuple[Engine, Target]] = []
         accepted: dict[tuple[str, str], Phrase] = {}
+        prepared = {target.phrase: target for _, target in self.phrases.targets}
         for phrase in phrases:
             try:
                 keys = [("", phrase.name), (phrase.base_language, fold(phrase.spoken()[0]))]
                 if other := next(filter(None, map(accepted.get, keys)), None):
                     raise EveflowError(f"it is the same phrase as {other.text!r}", "duplicate")
                 engine = self._engine_for(phrase)
-                target = engine.prepare(phrase)
+                target = prepared.get(phrase) or engine.prepare(phrase)
             except EveflowError as error:
                 report = PhraseReport(phrase.name, phrase.text, "refused", error.code, str(error))
             else:

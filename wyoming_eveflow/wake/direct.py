@@ -31,8 +31,12 @@ if TYPE_CHECKING:
     from ..asr.recognizer import Recognizer
     from .opinion import Question
 
-# How far below the default threshold a score is still listened to again, and put to Parakeet.
-_WORTH_ANOTHER_LISTEN, _WORTH_ASKING = 12.0, 9.0
+# Distances from the default threshold. A hit below the first is dropped. It is listened to again
+# until it is hopeless or good enough.
+_WORTH_A_LOOK, _HOPELESS, _GOOD_ENOUGH = -9.0, -6.5, 3.0
+# Where the model guesses next to nothing, it is only echoing a word that it has just heard.
+_MOST_UNHEARD = 0.65
+_DOUBTFUL = -6.0
 _PRE_ROLL = SETTLING_FRAMES * FRAME
 # Speech has paused after this many steps, this far below the last second's loudest.
 _PAUSE_STEPS, _PAUSE_DROP, _LOUDNESS_STEPS = 3, 10 ** (-18 / 10), 15
@@ -118,6 +122,8 @@ class DirectListener:
         self._stretch: _Stretch | None = None
         self._targets: list[DirectTarget] = []
         self._judged: dict[int, Hit] = {}
+        # Up to here, the audio is surely one of the phrases, so doubtful others aren't pursued.
+        self._settled_until = position
 
     @property
     def idle_steps(self) -> int:
@@ -162,7 +168,10 @@ class DirectListener:
         self, stretch: _Stretch, hits: list[Hit], peeked: list[Floats], over: bool
     ) -> list[Finding]:
         findings: list[Finding] = []
-        for hit in hits:
+        for hit in sorted(hits, reverse=True):
+            settled = stretch.start + hit.last_frame * FRAME < self._settled_until
+            if settled and hit.score < _DOUBTFUL:
+                continue
             earlier = self._judged.get(hit.phrase)
             if (
                 earlier is None
@@ -182,19 +191,24 @@ class DirectListener:
     def _judge(self, target: DirectTarget, hearing: Hearing, over: bool) -> list[Finding]:
         history, default = self._history, target.default_threshold
         hearings, sure = [hearing], at_sensitivity(default, 0)
-        # Where the model guesses nothing at all, it is only echoing a word that it has just heard.
-        if hearing.unheard == 1 or score(hearings) < default - _WORTH_ANOTHER_LISTEN:
+        margin = score(hearings) - default
+        if hearing.unheard > _MOST_UNHEARD or margin < _WORTH_A_LOOK:
             return []
         start, stop = hearing.first - _HEARD_BEFORE, hearing.last + _HEARD_AFTER
         audio = history.between(start, stop)
-        if score(hearings) < sure:
+        if margin < _GOOD_ENOUGH:
             over = over and stop >= history.position
-            hearings += target.examiner.listen_again(audio, start, over)
+            for again in target.examiner.listen_again(audio, start, over):
+                hearings.append(again)
+                if not _HOPELESS < score(hearings) - default < _GOOD_ENOUGH:
+                    break
         own_score, hearing = score(hearings), best(hearings)
+        if own_score >= sure:
+            self._settled_until = hearing.last + _REPEAT_FRAMES * FRAME
         span = history.span(hearing.first - _START_LAG, hearing.last - _END_LAG)
         close = own_score >= default - NEAR_MISS
         unaided = [target.event(own_score, *span, history.position, hearing.heard)] if close else []
-        if (question := target.question) is None or not default - _WORTH_ASKING < own_score < sure:
+        if (question := target.question) is None or not default + _WORTH_A_LOOK < own_score < sure:
             return [*unaided]
         history = history.copy()
 
