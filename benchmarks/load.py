@@ -42,8 +42,10 @@ def server_with(*arguments):
         tempfile.TemporaryDirectory() as scratch,
         serve(new_data_dir(Path(scratch, "data")), *flags, *arguments) as server,
     ):
-        yield server
-        assert "Traceback" not in server.log, server.log
+        try:
+            yield server
+        finally:
+            assert "Traceback" not in server.log, server.log
 
 
 def speech(chance, seconds):
@@ -154,7 +156,10 @@ async def busy_house(chance):
 
 
 async def at_rest(chance):
-    scenes = {"speech": speech(chance, SECONDS), "a quiet room": hiss(SECONDS)}
+    scenes = {
+        "speech": speech(chance, SECONDS),
+        "a quiet room": hiss(SECONDS, seed=chance.randrange(1000)),
+    }
     with server_with() as server:
         async with server.connect() as client:
             await client.transcribe(scenes["speech"][: 2 * SAMPLE_RATE])

@@ -160,8 +160,9 @@ class Client:
         """Everything that the server has to say about what was sent so far."""
         await self.send(Ping())
         events = []
-        while (event := await self.receive()).type != "pong":
+        while (event := await self.receive()) and event.type != "pong":
             events.append(event)
+        assert event, f"the server hung up after {events}"
         return events
 
     async def describe(self):

@@ -71,3 +71,10 @@ def test_damage_gives_events_or_a_protocol_error(events, place, junk):
         for event in parse(raw[:place] + junk + raw[place + 1 :], 50):
             assert isinstance(event.type, str)
             assert isinstance(event.data, dict)
+
+
+def test_a_stream_is_read_alike_wherever_the_network_cuts_it():
+    events = [*[AudioChunk(16000, 2, 1, b"ab").event()] * 3, Event("ping"), Event("audio-stop")]
+    raw = written(events)
+    for cut in range(1, len(raw)):
+        assert meaning(parse(raw, cut)) == meaning(events)

@@ -54,6 +54,7 @@ class EventParser:
         """The next event in the buffer, or None until more bytes are added."""
         if self._event is None:
             if self._shape and (chunks := self._read_chunks(self._shape)):
+                self._searched = 0
                 return chunks
             self._event = self._read_header()
         event = self._event
