@@ -1,4 +1,4 @@
-"""Remembers what the encoders gave for each piece of audio, so that a rerun skips them."""
+"""Remembers the keyword encoder's output and each engine's results, so that a rerun skips them."""
 
 import hashlib
 import io
@@ -39,7 +39,7 @@ class LazyState:
 
     key: bytes
     before: "LazyState | None" = None
-    samples: np.ndarray | None = None
+    energies: np.ndarray | None = None
     state: list | None = None
 
 
@@ -51,12 +51,12 @@ def cache_keyword_encoder(model):
         while chain[-1].state is None:
             chain.append(chain[-1].before)
         for link in reversed(chain[:-1]):
-            frames, link.state = encode(link.samples, link.before.state)
-            link.before = link.samples = None
+            frames, link.state = encode(link.energies, link.before.state)
+            link.before = link.energies = None
         return frames
 
-    def cached(samples, before):
-        after = LazyState(digest(before.key, samples.tobytes()), before, samples)
+    def cached(energies, before):
+        after = LazyState(digest(before.key, energies.tobytes()), before, energies)
         return store.get(after.key, lambda: compute(after)), after
 
     model.start = LazyState(digest(model.files.encoder.read_bytes()), state=model.start)

@@ -2,31 +2,50 @@
 
 import zlib
 from collections import defaultdict
-from functools import cache
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 
+from benchmarks.wake_phrases import MORE_PHRASES, NEAR_SOUNDING
 from tests import support
 from wyoming_eveflow.audio import SAMPLE_RATE, read_file
 
 CONDITIONS = ("clean", "noise", "echo")
 MIN_CLIPS = 50
 SNR_DB = 10
+# Constants are chosen on the first half of the recordings, and reported on the second.
+TUNING, HELD_OUT = 0, 1
+VOICES = {TUNING: ("en_US-kristin-medium", "en_US-norman-medium"), HELD_OUT: support.VOICES}
+_SOUNDS_IN_A_RECORDING = 105
+
+
+@dataclass(frozen=True)
+class Recording:
+    name: str
+    #: "clean", "noise" or "echo" for a real clip of the phrase, "piper" for a synthetic one,
+    #: "near" for something that only sounds like it, and "other" for speech with no phrase.
+    kind: str
+    #: What to listen for.
+    phrases: tuple[str, ...]
+    load: Callable[[], np.ndarray]
+    seconds: float = 0
 
 
 @cache
-def wake_clips(half=None):
-    """Each phrase that has enough recordings, with them. Half 0 is the one for tuning."""
+def wake_clips(half):
+    """Each phrase that has enough recordings, with them."""
     by_phrase = defaultdict(list)
     for clip in support.clips("wake"):
         by_phrase[clip.text].append(clip)
-    return {text: _half(found, half) for text, found in by_phrase.items() if len(found) >= MIN_CLIPS}
+    return {text: _half(all_, half) for text, all_ in by_phrase.items() if len(all_) >= MIN_CLIPS}
 
 
 def _half(items, half):
     # Unshuffled, because one speaker's clips tend to be neighbours.
     middle = len(items) // 2
-    return items if half is None else (items[:middle], items[middle:])[half]
+    return (items[:middle], items[middle:])[half]
 
 
 @cache
@@ -40,7 +59,7 @@ def _rooms():
 
 
 def staged(samples, condition, key):
-    """A clip with 0.5 to 1 s before it and 1 s after, and where in that it starts."""
+    """A clip with 0.5 to 1 s before it and 1 s after."""
     random = np.random.default_rng(zlib.crc32(key.encode()))
     before = random.uniform(0.5, 1)
     audio = support.pad(samples, before, 1)
@@ -55,19 +74,65 @@ def staged(samples, condition, key):
     return audio.astype(np.float32)
 
 
-def staged_clip(clip, condition):
-    return staged(clip.samples, condition, f"{clip.text}/{clip.path.name}")
+def real_phrases(half):
+    def load(clip, condition):
+        return staged(clip.samples, condition, f"{clip.text}/{clip.path.name}")
+
+    return [
+        Recording(f"{text}/{clip.path.name}/{kind}", kind, (text,), partial(load, clip, kind))
+        for text, clips in wake_clips(half).items()
+        for clip in clips
+        for kind in CONDITIONS
+    ]
 
 
-def other_speech(half=None):
-    """Names and clips of long recordings with no wake phrase: one a LibriSpeech reader, and more."""
+def synthetic_speech(half):
+    def load(said, voice):
+        return staged(support.speak(f"{said}.", voice), "clean", said + voice)
+
+    texts = [("piper", phrase, phrase) for phrase in MORE_PHRASES]
+    texts += [("near", phrase, said) for phrase, near in NEAR_SOUNDING.items() for said in near]
+    return [
+        Recording(f"{phrase}/{said}/{voice}", kind, (phrase,), partial(load, said, voice))
+        for voice in VOICES[half]
+        for kind, phrase, said in texts
+    ]
+
+
+def other_speech(half):
+    """A long recording of each LibriSpeech reader, and some of sounds that woke another engine."""
     readers = defaultdict(list)
     for clip in support.clips("librispeech"):
-        readers[clip.path.parent.name].append(clip)
-    sounds = support.clips("not-wake")
-    others = {f"not-wake-{part}": sounds[part * 105 : (part + 1) * 105] for part in range(8)}
-    return dict(_half(list(readers.items()), half) + _half(list(others.items()), half))
+        readers[f"librispeech/{clip.path.parent.name}"].append(clip)
+    sounds = defaultdict(list)
+    for index, clip in enumerate(support.clips("not-wake")):
+        sounds[f"not-wake/{index // _SOUNDS_IN_A_RECORDING}"].append(clip)
+    return [
+        Recording(
+            name,
+            "other",
+            (*wake_clips(half), *MORE_PHRASES),
+            partial(_joined, clips),
+            sum(clip.seconds for clip in clips),
+        )
+        for group in (readers, sounds)
+        for name, clips in _half(list(group.items()), half)
+    ]
 
 
-def joined(clips):
+def recordings(half):
+    return real_phrases(half) + synthetic_speech(half) + other_speech(half)
+
+
+def _joined(clips):
     return np.concatenate([clip.samples for clip in clips])
+
+
+def phrase_end(samples):
+    """In a clean clip, the sample at which the loudest stretch of sound ends."""
+    steps = np.diff(samples)[: (len(samples) - 1) // 160 * 160].reshape(-1, 160)
+    levels = 10 * np.log10(np.square(steps).mean(axis=1) + 1e-12)
+    background = np.percentile(levels[levels > -110], 10)
+    loud = np.flatnonzero(levels > max(levels.max() - 30, min(background + 10, levels.max() - 10)))
+    stretches = np.split(loud, np.flatnonzero(np.diff(loud) > 25) + 1)
+    return int(max(stretches, key=lambda steps: (10 ** (levels[steps] / 20)).sum())[-1] + 1) * 160

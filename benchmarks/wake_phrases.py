@@ -34,3 +34,9 @@ NEAR_SOUNDING = {
     "terminator": ("terminal", "germinate", "elevator"),
     "blueberry": ("blackberry", "February", "blue ferry"),
 }  # fmt: skip
+
+OTHER_LANGUAGES = {
+    "de": ("Hallo Jürgen", "guten Morgen Haus", "hör zu Küche", "Computer"),
+    "fr": ("bonjour maison", "salut Gaston", "écoute-moi Léa", "ordinateur"),
+    "ru": ("привет дом", "слушай Маруся", "эй помощник", "компьютер"),
+}
