@@ -39,16 +39,19 @@ def _detections(engine, samples, phrases):
 
 def delay(half):
     """The audio that it takes to decide, plus the processor time of that last step."""
-    rows = []
+    rows, everything = [], wake_data.real_phrases(half)
+    noisy = [recording for recording in everything if recording.kind == "noise"]
+    pairs = list(zip(_clean_clips(half), noisy, strict=True))[::5]
     for name, engine in _uncached():
-        delays = []
-        for recording in _clean_clips(half)[::4]:
-            samples = recording.load()
-            for found in _detections(engine, samples, recording.phrases)[:1]:
-                delays.append((found.at - wake_data.phrase_end(samples)) * 1000 / SAMPLE_RATE)
-        times = (f"{ms:.0f} ms" for ms in np.percentile(delays, [50, 95]))
-        rows.append([ENGINES[name].title, *times, len(delays)])
-    print_table(["End of the phrase to the detection", "Median", "95%", "Clips"], rows)
+        rows.append([ENGINES[name].title])
+        for played in range(2):
+            delays = [
+                (found.at - wake_data.phrase_end(pair[0].load())) * 1000 / SAMPLE_RATE
+                for pair in pairs
+                for found in _detections(engine, pair[played].load(), pair[0].phrases)[:1]
+            ]
+            rows[-1] += [f"{ms:.0f} ms" for ms in np.percentile(delays, [50, 95])]
+    print_table([f"Delay, {len(pairs)} clips", "Median", "95%", "Median in noise", "95%"], rows)
 
 
 def _share_of_a_core(engine, samples, phrases):

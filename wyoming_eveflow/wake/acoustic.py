@@ -20,7 +20,7 @@ Context = TypeVar("Context", int, npt.NDArray[np.int64])
 
 ROWS_PER_FRAME = 4
 FRAME = ROWS_PER_FRAME * HOP
-_REMEMBERED_CONTEXTS = 3000
+_REMEMBERED_CONTEXTS = 1500
 
 
 class KeywordModel:

@@ -36,6 +36,7 @@ if TYPE_CHECKING:
 _WORTH_A_LOOK, _HOPELESS, _GOOD_ENOUGH = -9.0, -6.5, 3.0
 # Where the model guesses next to nothing, it is only echoing a word that it has just heard.
 _MOST_UNHEARD = 0.65
+# A hit with less than this log-probability gives way to another phrase that is sure.
 _DOUBTFUL = -6.0
 _PRE_ROLL = SETTLING_FRAMES * FRAME
 # Speech has paused after this many steps, this far below the last second's loudest.
@@ -179,10 +180,8 @@ class DirectListener:
                 or hit.score > earlier.score + _REPEAT_NATS
             ):
                 self._judged[hit.phrase] = hit
-                target, oldest = (
-                    self._targets[hit.phrase],
-                    stretch.search.frame - len(stretch.frames),
-                )
+                target = self._targets[hit.phrase]
+                oldest = stretch.search.frame - len(stretch.frames)
                 frames = dict(enumerate([*stretch.frames, *peeked], oldest))
                 hearing = target.examiner.hear(frames, hit, stretch.start)
                 findings += self._judge(target, hearing, over)
@@ -217,10 +216,9 @@ class DirectListener:
             total, heard = own_score + opinion.correction, opinion.heard or hearing.heard
             if not close and total < default - NEAR_MISS:
                 return []
-            knows_better = opinion.is_plain and opinion.log_probability > hearing.log_probability
-            times = (
-                history.span(start + opinion.start, start + opinion.end) if knows_better else span
-            )
+            times = span
+            if opinion.is_plain and opinion.log_probability > hearing.log_probability:
+                times = history.span(start + opinion.start, start + opinion.end)
             return [target.event(total, *times, history.position, heard)]
 
         return [Check(ask_parakeet, if_shed=tuple(unaided))]
