@@ -41,10 +41,15 @@ def models_folder():
 
 
 def keyword_model():
-    """The keyword model's folder: the one given, or the one that the server's tests fetched."""
-    if folder := os.environ.get("EVEFLOW_WAKE_MODEL"):
-        return Path(folder)
-    return next((file.parent for file in models_folder().glob("*kws*/tokens.txt")), None)
+    """The arguments for the keyword model that is given, or that the server's tests fetched."""
+    fetched = (file.parent for file in models_folder().glob("*kws*/tokens.txt"))
+    folder = os.environ.get("EVEFLOW_WAKE_MODEL") or next(fetched, None)
+    return ("--wake-model", folder) if folder else ()
+
+
+def only_wake():
+    """The arguments for a server that only wakes, by whichever model there is."""
+    return "--only", "wake", *(keyword_model() or ("--wake-engine", "parakeet"))
 
 
 def speak(text, voice=0):

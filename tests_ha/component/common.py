@@ -1,6 +1,8 @@
 """Steps that a user, the Supervisor or a satellite takes."""
 
 import asyncio
+import math
+import time
 from contextlib import asynccontextmanager
 from ipaddress import ip_address
 
@@ -108,18 +110,21 @@ async def restart(server, wipe=False):
     await asyncio.to_thread(server.start)
 
 
-async def _say(client, text):
-    audio = silence(0.5) + await asyncio.to_thread(speak, text) + silence(3)
+async def _send(client, speech, lead=0.5):
+    audio = silence(lead) + speech + silence(3)
     await client.write_event(AudioChunk(16_000, 2, 1, audio).event())
 
 
 @asynccontextmanager
 async def wake_stream(server, names=None):
     """An open stream, as a function that says something and gives the names that woke."""
+    opened = time.monotonic()
     async with AsyncTcpClient(server.host, server.port) as client:
 
         async def say(text):
-            await _say(client, text)
+            speech = await asyncio.to_thread(speak, text)
+            # Only for audio that is ahead of the clock is every check done before the pong.
+            await _send(client, speech, lead=5 + 2 * math.ceil(time.monotonic() - opened))
             await client.write_event(Ping().event())
             woke = []
             while (event := await client.read_event()).type != "pong":
@@ -135,6 +140,6 @@ async def transcribe(server, text):
     async with AsyncTcpClient(server.host, server.port) as client:
         await client.write_event(Transcribe(language="en").event())
         await client.write_event(AudioStart(16_000, 2, 1).event())
-        await _say(client, text)
+        await _send(client, await asyncio.to_thread(speak, text))
         await client.write_event(AudioStop().event())
         return (await client.read_event()).data["text"]

@@ -3,7 +3,7 @@ from homeassistant.setup import async_setup_component
 
 # Before Home Assistant's test plugin puts its own package of that name first.
 from custom_components.eveflow import coordinator
-from tests_ha.support import Server, keyword_model
+from tests_ha.support import Server, keyword_model, only_wake
 
 from .common import set_up
 
@@ -27,23 +27,22 @@ def _short_waits(monkeypatch):
 @pytest.fixture(scope="session")
 def wake_model():
     """The arguments that give a server the keyword model."""
-    if (folder := keyword_model()) is None:
+    if not keyword_model():
         pytest.skip("no keyword model: it can't be downloaded, and EVEFLOW_WAKE_MODEL isn't set")
-    return "--wake-model", folder
+    return keyword_model()
 
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """Both halves. Tests share it, since Parakeet takes a while to load."""
-    arguments = ("--wake-model", folder) if (folder := keyword_model()) else ()
-    with Server(tmp_path_factory.mktemp("server"), "--debug", *arguments) as server:
+    with Server(tmp_path_factory.mktemp("server"), "--debug", *keyword_model()) as server:
         yield server
 
 
 @pytest.fixture
-def wake_server(tmp_path, wake_model):
+def wake_server(tmp_path):
     """A server of the test's own, which it may stop or wipe."""
-    with Server(tmp_path / "wake", "--only", "wake", *wake_model) as server:
+    with Server(tmp_path / "wake", *only_wake()) as server:
         yield server
 
 

@@ -6,7 +6,7 @@ from homeassistant.components import assist_pipeline
 from homeassistant.config_entries import ConfigEntryDisabler, ConfigEntryState
 from homeassistant.setup import async_setup_component
 
-from tests_ha.support import Server, until
+from tests_ha.support import Server, only_wake, until
 
 from .common import (
     PHRASE,
@@ -232,11 +232,9 @@ async def test_a_wiped_server_gets_everything_back(hass, wake_server, wake_entry
     assert hass.config_entries.flow.async_progress() == []
 
 
-async def test_reconfigure_moves_everything_to_a_new_machine(
-    hass, wake_entry, wake_model, tmp_path
-):
+async def test_reconfigure_moves_everything_to_a_new_machine(hass, wake_entry, tmp_path):
     await call(hass, "set_value", PHRASE, value="hey jarvis")
-    with Server(tmp_path / "new", "--only", "wake", *wake_model) as new:
+    with Server(tmp_path / "new", *only_wake()) as new:
         flow = await reconfigure(hass, wake_entry)
         flow = await submit(hass, flow, host=new.host, port=new.port)
         assert flow["errors"] == {"base": "invalid_auth"}

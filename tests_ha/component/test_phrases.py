@@ -18,8 +18,6 @@ from .common import (
     wake_stream,
 )
 
-pytestmark = pytest.mark.usefixtures("wake_model")
-
 
 async def edit_phrase(hass, entry, name, **fields):
     flow = await hass.config_entries.subentries.async_init(
@@ -47,13 +45,13 @@ async def test_adding_and_removing_works_on_an_open_stream(hass, server, entry):
 async def test_renaming_keeps_the_name_that_pipelines_store(hass, server, entry):
     await assist_pipeline.async_update_pipeline(hass, our_pipeline(hass), wake_word_id="hey_eve")
     async with wake_stream(server, ["hey_eve"]) as say:
-        await call(hass, "set_value", PHRASE, value="hello computer")
+        await call(hass, "set_value", PHRASE, value="hey jarvis")
 
-        assert await say("Hello computer") == ["hey_eve"]
+        assert await say("Hey Jarvis") == ["hey_eve"]
         assert await say("Hey Eve") == []
     assert issues(hass) == {}
     devices = dr.async_entries_for_config_entry(dr.async_get(hass), entry.entry_id)
-    assert {device.name for device in devices} == {"Eveflow", "hello computer"}
+    assert {device.name for device in devices} == {"Eveflow", "hey jarvis"}
 
     await add_phrase(hass, entry, "hey eve")
     assert list(server.phrases) == ["hey_eve", "hey_eve_2"]
@@ -125,7 +123,7 @@ async def test_a_weak_phrase_is_kept_only_after_a_warning(hass, server, entry):
     assert "short" in status.attributes["reason"]
 
 
-async def test_a_phrases_language_chooses_how_it_is_heard(hass, server, entry):
+async def test_a_phrases_language_chooses_how_it_is_heard(hass, server, entry, wake_model):
     await add_phrase(hass, entry, "привет умный дом", language="ru")
 
     assert state(hass, "sensor.privet_umnyi_dom_heard_by") == "parakeet"

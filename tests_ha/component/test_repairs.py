@@ -59,7 +59,7 @@ async def test_only_pipelines_on_our_engine_count(hass, entry):
     assert "phrase_missing" not in issues(hass)
 
 
-async def test_a_phrase_that_stops_being_usable(hass, wake_entry):
+async def test_a_phrase_that_stops_being_usable(hass, wake_model, wake_entry):
     await add_phrase(hass, wake_entry, "Hallo Jürgen")
     await hass.config.async_update(language="de")
 
@@ -105,6 +105,14 @@ async def test_a_missing_keyword_model(hass, tmp_path, wake_model):
         server.arguments += wake_model
         await restart(server)
         await until(lambda: not issues(hass))
+
+
+async def test_parakeet_stands_in_for_a_missing_keyword_model(hass, tmp_path):
+    with Server(tmp_path, "--wake-model", tmp_path / "missing") as server:
+        await set_up(hass, server)
+
+        assert issues(hass)["wake_model_missing"].severity == IssueSeverity.WARNING
+        assert state(hass, "sensor.hey_eve_heard_by") == "parakeet"
 
 
 async def test_a_missing_speech_model(hass, tmp_path, wake_model):

@@ -11,7 +11,7 @@ WAKE = "event.eveflow_wake_phrase_heard"
 NEAR_MISS = "sensor.eveflow_latest_near_miss"
 
 
-async def test_a_wake_is_an_event(hass, server, entry, wake_model):
+async def test_a_wake_is_an_event(hass, server, entry):
     await call(hass, "set_value", PHRASE, value="hey jarvis")
     async with wake_stream(server) as say:
         await say("Hey Jarvis")
@@ -23,7 +23,7 @@ async def test_a_wake_is_an_event(hass, server, entry, wake_model):
     assert state(hass, NEAR_MISS) == "unknown"
 
 
-async def test_the_manuals_automation_answers_to_a_phrase(hass, server, entry, wake_model):
+async def test_the_manuals_automation_answers_to_a_phrase(hass, server, entry):
     manual = (ROOT / "docs/home-assistant.md").read_text(encoding="utf-8")
     automation = yaml.safe_load(manual.split("```yaml")[1].split("```")[0])
     assert await async_setup_component(hass, "automation", {"automation": automation})

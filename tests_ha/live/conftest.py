@@ -13,9 +13,8 @@ from .voice import voice_of
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    arguments = ("--wake-model", folder) if (folder := keyword_model()) else ()
     folder = tmp_path_factory.mktemp("server")
-    with Server(folder, "--debug", *arguments, host="0.0.0.0") as server:
+    with Server(folder, "--debug", *keyword_model(), host="0.0.0.0") as server:
         yield server
 
 
