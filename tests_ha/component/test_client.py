@@ -79,3 +79,13 @@ async def test_a_server_that_falls_silent_counts_as_lost(server, monkeypatch):
         await client.listen(print, print)
     with pytest.raises(ClientError, match="not connected"):
         await client.check({"text": "hey eve"})
+
+
+async def test_pings_keep_a_quiet_connection_open(server, monkeypatch):
+    monkeypatch.setattr(client_module, "PING_INTERVAL", 0.1)
+    monkeypatch.setattr(client_module, "SILENCE_TIMEOUT", 3)
+    client = Client(**server.login)
+    await client.connect()
+
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(client.listen(print, print), 3.5)

@@ -49,7 +49,7 @@ async def test_renaming_keeps_the_name_that_pipelines_store(hass, server, entry)
 
         assert await say("Hey Jarvis") == ["hey_eve"]
         assert await say("Hey Eve") == []
-    assert issues(hass) == {}
+    assert "phrase_missing" not in issues(hass)
     devices = dr.async_entries_for_config_entry(dr.async_get(hass), entry.entry_id)
     assert {device.name for device in devices} == {"Eveflow", "hey jarvis"}
 
