@@ -1,8 +1,10 @@
 """Starting, serving and stopping."""
 
 import asyncio
+import ctypes
 import logging
 import os
+import platform
 import signal
 import sys
 from collections.abc import Coroutine
@@ -24,6 +26,7 @@ _LOGGER = logging.getLogger(__name__)
 # A wake thread lets go of Python's lock at every numpy call, and waits this long to get it back
 # from a thread that is compiling names. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0005
+_M_ARENA_MAX = -8
 
 
 class Server:
@@ -79,9 +82,16 @@ class Server:
             await Client(connection, self.services).serve()
 
 
+def _tune_process() -> None:
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    if platform.libc_ver()[0] == "glibc":
+        # With a heap for each thread, every thread keeps the most memory that it ever used.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
 def serve(options: Options) -> None:
     Runtime(options.threads, options.provider)  # a missing provider won't come by retrying
-    sys.setswitchinterval(_SWITCH_SECONDS)
+    _tune_process()
     with sole_use_of(options.data_dir), closing(Listener(options.uri)) as listener:
         asyncio.run(_serve_until_signalled(options, listener))
 
