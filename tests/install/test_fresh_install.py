@@ -129,8 +129,7 @@ def check_tests_pass(stranger, command, downloads):
     def run_tests(download, *chosen):
         env = stranger.env | {
             "EVEFLOW_WAKE_MODEL_URL": downloads[download],
-            "PYTEST_ADDOPTS": "--color=no --no-fold-skipped",
-            "COLUMNS": "1000",
+            "PYTEST_ADDOPTS": "--color=no --no-fold-skipped --tb=short --show-capture=stdout",
         }
         output = run(*command, *chosen, cwd=stranger.clone, env=env)
         passes = re.findall(r"^=.* \d+ passed", output, re.M)
