@@ -13,7 +13,7 @@ configuration:
     description: >-
       „both“ bietet Aktivierungswörter und Sprache-zu-Text. „wake“ hört nur auf englische
       Aktivierungswörter und braucht viel weniger Arbeitsspeicher und Platz. „asr“ wandelt nur
-      Sprache in Text um. Starte Home Assistant nach einer Änderung neu.
+      Sprache in Text um.
   threads:
     name: Prozessor-Threads
     description: Wie viele Threads die Spracherkennung nutzen darf. Leer lassen für automatisch.

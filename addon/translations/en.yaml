@@ -12,8 +12,7 @@ configuration:
     name: What to serve
     description: >-
       "both" is wake phrases and speech to text. "wake" only listens for English wake phrases, and
-      needs far less memory and disk. "asr" only turns speech into text. Restart Home Assistant
-      after changing this.
+      needs far less memory and disk. "asr" only turns speech into text.
   threads:
     name: Processor threads
     description: How many threads speech recognition may use. Leave it unset to have it chosen.
