@@ -55,7 +55,7 @@ class Network:
 
 
 class Search:
-    """Its arrays are replaced and never changed, so a shallow copy can go its own way."""
+    """Its parts are replaced and never changed, so a shallow copy can go its own way."""
 
     def __init__(self, model: KeywordModel, network: Network, frame: int = 0) -> None:
         self._model = model
@@ -66,12 +66,14 @@ class Search:
         self._fresh[:, _CONTEXT] = model.first_context
         self._paths: _Paths = self._fresh[:0]
         self._scores: _Scores = np.zeros(0)
+        self._held: list[Hit] = []
 
     def advance(self, frames: Sequence[Floats]) -> list[Hit]:
-        """The best hit of each phrase that ended in these frames."""
-        hits = sorted(hit for frame in frames for hit in self._step(frame))
+        """The best hit of each phrase that has ended. One waits while a better is under way."""
+        hits = sorted([*self._held, *(hit for frame in frames for hit in self._step(frame))])
         best = {hit.phrase: hit for hit in hits}.values()
-        return [hit for hit in best if not self._is_overtaken(hit)]
+        self._held = [hit for hit in best if self._is_overtaken(hit)]
+        return [hit for hit in best if hit not in self._held]
 
     def _is_overtaken(self, hit: Hit) -> bool:
         """Whether the phrase is still being said, along a much better path."""
