@@ -88,8 +88,11 @@ class Engines:
             await asyncio.to_thread(self._store.save, layer)
 
     async def follow_hotword_file(self) -> None:
-        if not self._hotword_file.changed:
-            return
+        if self._hotword_file.changed:
+            # Shielded, since Home Assistant hangs up as soon as `describe` is answered.
+            await asyncio.shield(self._reread_hotword_file())
+
+    async def _reread_hotword_file(self) -> None:
         async with self._changing:
             if self._hotword_file.changed:
                 file = await asyncio.to_thread(self._hotword_file.reread)
