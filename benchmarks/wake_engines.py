@@ -70,7 +70,7 @@ class Ours:
                 if isinstance(finding, Check):
                     events = stream.resolve(finding, finding.run(Cancellation()))
                 work = round((time.process_time() - began) * SAMPLE_RATE)
-                found += [(e.phrase, e.score - e.threshold, e.at + work) for e in events]
+                found += [Found(e.phrase, e.score - e.threshold, e.at + work) for e in events]
         return found
 
 

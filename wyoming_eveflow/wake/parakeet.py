@@ -14,7 +14,7 @@ from ..runtime import Cancellation
 from .engine import SHORTEST_PHRASE_STEPS, STEP, Check, Finding, Target, WakeEvent
 from .gate import Gate
 from .history import History
-from .opinion import Encoded, Question, Transcription
+from .opinion import Encoded, Opinion, Question, Transcription
 from .phrase import Phrase
 from .thresholds import NEAR_MISS, allowance_for_length, at_sensitivity, fewest_letters
 
@@ -27,6 +27,7 @@ _BASE_SECONDS, _SECONDS_PER_LETTER = 1.2, 0.08
 # A stream's checks may use this share of a core, and this many seconds of it in a burst.
 _SHARE_OF_A_CORE, _BURST_SECONDS = 0.2, 5.0
 _LEAST_LIKENESS = 0.4
+_CONFIDENT, _HOPELESS, _SECOND_TRY_COST, _HISS_LEVEL = 0.7, -26.0, 1.5, 0.006
 _THRESHOLD, _THRESHOLD_PER_LETTER = -13.0, -2.2
 _WEAK_LETTERS = 4
 
@@ -142,12 +143,34 @@ def _check(
     targets: Sequence[ParakeetTarget],
     cancellation: Cancellation,
 ) -> list[WakeEvent]:
-    encoded = Encoded.of(recognizer, history.between(start, history.position), cancellation)
+    audio = history.between(start, history.position)
+    opinions = _opinions(recognizer, audio, cut_off, targets, cancellation)
+    scored = [(opinion.score, target, opinion) for target, opinion in opinions]
+    doubtful = [t for t, opinion in opinions if _is_doubtful(opinion)] if opinions else targets
+    if doubtful and not cut_off and all(score < t.default_threshold for score, t, _ in scored):
+        again = _opinions(recognizer, _with_hiss(audio), cut_off, doubtful, cancellation)
+        scored += [(opinion.score - _SECOND_TRY_COST, target, opinion) for target, opinion in again]
+    events = []
+    for score, target, opinion in scored:
+        if score >= target.default_threshold - NEAR_MISS:
+            span = history.span(start + opinion.start, start + opinion.end)
+            events.append(target.event(score, *span, history.position, opinion.heard))
+    return events
+
+
+def _opinions(
+    recognizer: Recognizer,
+    audio: Samples,
+    cut_off: bool,
+    targets: Sequence[ParakeetTarget],
+    cancellation: Cancellation,
+) -> list[tuple[ParakeetTarget, Opinion]]:
+    encoded = Encoded.of(recognizer, audio, cancellation)
     codes = {target.question.language for target in targets}
     by_language = {
         code: Transcription.of(recognizer, encoded, code, cancellation) for code in codes
     }
-    events = []
+    opinions = []
     for target in targets:
         heard = by_language[target.question.language]
         # Most of a television's talk isn't worth a search for each phrase.
@@ -155,8 +178,18 @@ def _check(
             continue
         opinion = target.question.answer(heard, cancellation)
         # The last word of a cut may be half of another.
-        whole = opinion.precedes_words or not cut_off
-        if whole and opinion.score >= target.default_threshold - NEAR_MISS:
-            span = history.span(start + opinion.start, start + opinion.end)
-            events.append(target.event(opinion.score, *span, history.position, opinion.heard))
-    return events
+        if opinion.precedes_words or not cut_off:
+            opinions.append((target, opinion))
+    return opinions
+
+
+def _is_doubtful(opinion: Opinion) -> bool:
+    alone = not (opinion.follows_words or opinion.precedes_words)
+    return alone and opinion.confidence < _CONFIDENT and opinion.log_probability > _HOPELESS
+
+
+def _with_hiss(audio: Samples) -> Samples:
+    """On two words Parakeet often guesses the wrong language, and guesses afresh over a hiss."""
+    hiss = np.random.default_rng(0).standard_normal(len(audio), np.float32)
+    noisy: Samples = audio + hiss * np.abs(audio).max() * _HISS_LEVEL
+    return noisy
