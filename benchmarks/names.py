@@ -22,7 +22,7 @@ from wyoming_eveflow.runtime import Cancellation
 
 SNR_DB = 15
 STRENGTHS = (0.5, 0.7, 1.0, 1.4, 2.0)
-PEER_SCORES = (1.0, 2.0, 3.0, 4.0)
+PEER_SCORES = (2.0, 3.0, 5.0)
 
 
 def commands(extra=0):
@@ -106,7 +106,7 @@ def plot(curves, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sentences", type=int, default=300, help="LibriSpeech clips")
+    parser.add_argument("--sentences", type=int, default=200, help="LibriSpeech clips")
     parser.add_argument("--plot", type=Path, default=Path("docs/images/names.png"))
     arguments = parser.parse_args()
     model = names_data.RememberingModel()

@@ -4,6 +4,7 @@ import hashlib
 import random
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
+from itertools import combinations
 
 import numpy as np
 
@@ -158,9 +159,14 @@ def transcripts(recognizer, utterances, strength=1.0):
 
 
 def has_false_name(utterance, text):
+    """ "Guestroom" isn't false where "guest room" was said."""
     language = utterance.language
+    words = as_said(utterance.clip.text, language).split()
+    said = {"".join(words[start:stop]) for start, stop in combinations(range(len(words) + 1), 2)}
     return any(
-        mentions(text, name, language) and not mentions(utterance.clip.text, name, language)
+        mentions(text, name, language)
+        and not mentions(utterance.clip.text, name, language)
+        and as_said(name, language).replace(" ", "") not in said
         for name in utterance.listed
     )
 

@@ -68,6 +68,10 @@ def test_speech_with_no_listed_name_is_left_alone(hear, search, said):
     assert hear(said, LISTED, search) == hear(said)
 
 
+def test_a_name_isnt_held_back_by_a_shorter_one_within_it(hear):
+    assert "Moonlyte" in hear("Turn on the moon light.", ["Moonlyte", "Moon"])
+
+
 @either_search
 def test_siblings_are_told_apart(hear, search):
     assert "Lamp 1" in hear("Turn on lamp one.", LISTED, search)

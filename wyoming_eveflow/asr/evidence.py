@@ -12,7 +12,7 @@ from .lexicon import UNKNOWN, lexicon
 from .matches import Match
 from .sounds import sounds_of, traits_of
 from .transcript import Transcript
-from .vocabulary import Vocabulary
+from .vocabulary import Vocabulary, spelling
 
 _MOST_SURPRISE = 14
 _MOST_UNKNOWN_LETTERS = 9
@@ -43,7 +43,7 @@ class Evidence(NamedTuple):
     #: In a command, a name tends to follow an article and to end the noun phrase.
     after_article: float
     before_content_word: float
-    #: It would replace another name, which the model spelled out.
+    #: It would replace another name, which the model spelled out and which isn't part of it.
     displaces_name: float
     #: The log of the number of names. Each one more makes a chance likeness likelier.
     list_size: float
@@ -95,7 +95,7 @@ def written_evidence(
     before = transcript.span(max(span.words.start - 1, 0), span.words.start).said
     after = transcript.span(span.words.stop, span.words.stop + 1).said.split()
     rarity_after = _FUNCTION_WORD_ZIPF - zipf(after[0]) if after else 0
-    displaced = (other.form for other in spelled if span.overlaps(other.span))
+    displaced = (spelling(other.form) for other in spelled if span.overlaps(other.span))
     return Evidence(
         constant=1,
         likeness=match.likeness,
@@ -114,7 +114,7 @@ def written_evidence(
         after_article=before in language.articles,
         before_content_word=(len(transcript.words) <= _COMMAND_WORDS)
         * min(max(rarity_after, 0), 1.5),
-        displaces_name=any(f" {form} " not in f" {match.form} " for form in displaced),
+        displaces_name=any(letters not in spelling(match.form) for letters in displaced),
         list_size=math.log(max(list_size, 20)),
     )
 

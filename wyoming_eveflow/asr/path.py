@@ -45,9 +45,10 @@ def best_path(
         cancellation.check()
         logits = model.join(frames[frame : frame + 1], [prediction])[0]
         scores, duration = logits[: blank + 1], int(logits[blank + 1 :].argmax())
-        token = int((scores + mask).argmax())
-        if choose and token != blank:
-            token = choose((scores + mask)[:blank])
+        # The mask only says which piece: were a blank to win by it, the words would be lost.
+        if (token := int(scores.argmax())) != blank:
+            allowed = (scores + mask)[:blank]
+            token = choose(allowed) if choose else int(allowed.argmax())
         best = scores.max()
         doubt += float(best - scores[token] + np.log(np.exp(scores - best).sum()))
         tokens_here += 1
