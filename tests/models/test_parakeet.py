@@ -17,7 +17,7 @@ from huggingface_hub import constants, hf_api, hf_hub_download
 from tests.models.tiny import PIECES, hub_serving, write_checkpoint
 from tests.support import hiss
 from wyoming_eveflow.errors import ModelError
-from wyoming_eveflow.models import parakeet, resources
+from wyoming_eveflow.models import parakeet, resources, sources
 from wyoming_eveflow.models.parakeet import load_parakeet
 from wyoming_eveflow.runtime import Cancellation, Runtime
 
@@ -53,7 +53,12 @@ def load(tmp_path):
 
 @pytest.fixture
 def folders(tmp_path):
-    return lambda: [path for path in tmp_path.glob("data/models/parakeet/*/*") if path.is_dir()]
+    """Builds, finished or not."""
+    return lambda: [
+        path
+        for path in tmp_path.glob("data/models/parakeet/*/*")
+        if path.is_dir() and path.name != "download"
+    ]
 
 
 @pytest.fixture
@@ -75,7 +80,8 @@ def test_downloads_once_and_leaves_only_the_build(hub, load, folders, tmp_path):
     assert first.pieces == PIECES
     [build] = folders()
     assert {path.suffix for path in build.iterdir()} == {".onnx", ".data", ".txt"}
-    assert not list(tmp_path.glob("hub-cache/**/*.safetensors"))
+    assert not (tmp_path / "hub-cache").exists()
+    assert not list(tmp_path.rglob("*-model.safetensors"))
     hub.requests.clear()
     np.testing.assert_array_equal(frames(load()), frames(first))
     assert hub.requests == []
@@ -102,6 +108,21 @@ def test_a_bad_download_is_not_used_and_the_next_start_recovers(
     assert folders() == []
     hub.damage = bytes
     assert load().pieces == PIECES
+
+
+def test_a_cut_download_resumes_at_the_next_start_and_shows_progress(
+    hub, load, monkeypatch, caplog
+):
+    monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 10_000)
+    monkeypatch.setattr(sources, "_REPORT_BYTES", 30_000)
+    caplog.set_level("INFO")
+    hub.damage = lambda body: body[: 50_000 * (hub.starts == [0])]
+    with pytest.raises(ModelError, match="Can't download"):
+        load()
+    hub.damage, hub.starts = bytes, []
+    assert load().pieces == PIECES
+    assert hub.starts == [50_000]
+    assert caplog.text.count("Downloading the speech model") >= 3
 
 
 def test_a_disk_that_fills_is_reported_and_the_next_start_recovers(checkpoint, load, folders):

@@ -83,12 +83,16 @@ class _Handler(BaseHTTPRequestHandler):
             body = json.dumps(entries).encode()
         else:
             body = (hub.folder / self.path.rpartition("/")[2]).read_bytes()
-        self.send_response(hub.status)
-        self.send_header("Content-Length", len(body))
+        start = int(self.headers.get("Range", "bytes=0-").removeprefix("bytes=").rstrip("-"))
+        self.send_response(206 if start else hub.status)
+        self.send_header("Content-Length", len(body) - start)
         self.send_header("ETag", f'"{hashlib.sha256(body).hexdigest()}"')
         self.send_header("X-Repo-Commit", COMMIT)
         self.end_headers()
-        return hub.damage(body) if self.path.endswith(".safetensors") else body
+        if self.command == "GET" and self.path.endswith(".safetensors"):
+            hub.starts.append(start)
+            return hub.damage(body[start:])
+        return body
 
     def log_message(self, *_):
         pass
@@ -98,7 +102,7 @@ class _Handler(BaseHTTPRequestHandler):
 def hub_serving(folder):
     """Set its `status` or `damage` to make it fail."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as hub:
-        hub.folder, hub.status, hub.damage, hub.requests = folder, 200, bytes, []
+        hub.folder, hub.status, hub.damage, hub.requests, hub.starts = folder, 200, bytes, [], []
         hub.url = f"http://127.0.0.1:{hub.server_port}"
         threading.Thread(target=hub.serve_forever, args=(0.01,)).start()
         try:

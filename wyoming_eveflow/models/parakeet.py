@@ -2,6 +2,7 @@
 
 Each model has a folder under `models/parakeet`, which holds one finished build or download.
 Work in progress lies beside it in `partial`, and is renamed only when whole and verified.
+What has been fetched so far stays in `download` until then, for the next try.
 """
 
 import hashlib
@@ -132,13 +133,14 @@ def _install(source: Source, build: Path, runtime: Runtime) -> Model:
         if model := _load_installed(source.name, build, runtime):
             return model
         layout = find_layout(source.name, source.paths())
+        (download := build.with_name("download")).mkdir(exist_ok=True)
         if layout.kind == "checkpoint":
-            model = _build(source, layout, work / "download", work / "model", runtime)
-            _publish(work / "model", build)
+            model = _build(source, layout, download, work, runtime)
         else:
-            _download_export(source, layout, work / "model")
-            model = _load_export(source.name, work / "model", runtime)
-            _publish(work / "model", build.with_name(_EXPORT))
+            _download_export(source, layout, download, work)
+            model, build = _load_export(source.name, work, runtime), build.with_name(_EXPORT)
+        shutil.rmtree(download)
+        _publish(work, build)
         _LOGGER.info("The speech model is set up")
         return model
 
@@ -150,7 +152,8 @@ def _build(source: Source, layout: Layout, download: Path, folder: Path, runtime
     size = source.size(weights)
     built_size = int(size * _BUILT_SHARE)
     require_memory(built_size)
-    require_disk(folder, built_size + (0 if source.local(weights) else size))
+    to_download = 0 if source.local(weights) else size - _size(download.iterdir())
+    require_disk(folder, built_size + to_download)
     config = source.fetch(layout.files["config"], download)
     if "decoder_hidden_size" not in json.loads(config.read_bytes()):
         raise ModelError(f"{source.name} isn't a Parakeet TDT model, going by its config.json")
@@ -166,13 +169,13 @@ def _build(source: Source, layout: Layout, download: Path, folder: Path, runtime
     return model
 
 
-def _download_export(source: Source, layout: Layout, folder: Path) -> None:
+def _download_export(source: Source, layout: Layout, download: Path, folder: Path) -> None:
     paths = [*layout.files.values(), *layout.weights]
-    require_disk(folder, sum(source.size(path) for path in paths))
-    for path in paths:
-        if (found := source.fetch(path, folder)) != folder / path:
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(found, folder / path)
+    require_disk(folder, sum(source.size(path) for path in paths) - _size(download.iterdir()))
+    for path, found in [(path, source.fetch(path, download)) for path in paths]:
+        (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        # The hub's cache keeps its own copy.
+        (shutil.move if found.parent == download else shutil.copyfile)(found, folder / path)
 
 
 @contextmanager
@@ -181,7 +184,7 @@ def _staging(home: Path) -> Iterator[Path]:
     home.mkdir(parents=True, exist_ok=True)
     with FileLock(home / "lock"):
         shutil.rmtree(work, ignore_errors=True)
-        (work / "model").mkdir(parents=True)
+        work.mkdir()
         try:
             yield work
         finally:

@@ -5,7 +5,7 @@ import logging
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from ..errors import ModelError
@@ -13,9 +13,28 @@ from .layouts import list_folder
 
 _LOGGER = logging.getLogger(__name__)
 
-# Xet buffers a download in memory, which small machines don't have. Plain HTTP streams to disk.
-os.environ.setdefault("HF_HUB_DISABLE_XET", "1")
+_REPORT_BYTES = 100_000_000
+
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+
+class _LoggedProgress(AbstractContextManager["_LoggedProgress"]):
+    """In place of a progress bar, which an add-on's log can't show."""
+
+    def __init__(self, total: int, initial: int, **_: object) -> None:
+        self._total, self._done = total, initial
+        self._next_report = 0
+        self.update(0)
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+    def update(self, count: int) -> None:
+        self._done += count
+        if self._total >= _REPORT_BYTES and self._done >= self._next_report:
+            self._next_report = self._done + _REPORT_BYTES
+            megabytes = (self._done / 1e6, self._total / 1e6)
+            _LOGGER.info("Downloading the speech model: %.0f of %.0f MB", *megabytes)
 
 
 class Folder:
@@ -69,28 +88,44 @@ class Hub:
         return Path(found) if isinstance(found, str) else None
 
     def fetch(self, path: Path, folder: Path) -> Path:
-        """The cache's copy, or a verified download in the folder."""
-        from huggingface_hub import hf_hub_download
+        """The cache's copy, or a verified download in the folder, resumed if it was cut off."""
+        # hf_hub_download would start again from nothing, and a slow line might never finish.
+        from huggingface_hub.file_download import http_get
+        from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
         if local := self.local(path):
             return local
         size, etag = self._metadata(path)
-        _LOGGER.info("Downloading %s of %s (%.0f MB)", path, self.name, size / 1e6)
-        with self._explained():
-            hf_hub_download(self.name, path.as_posix(), revision=self.version, local_dir=folder)
+        target = folder / f"{hashlib.sha256(etag.encode()).hexdigest()[:16]}-{path.name}"
+        with self._explained(), target.open("ab") as file:
+            if file.tell() < size:
+                http_get(
+                    self._url(path),
+                    file,
+                    resume_size=file.tell(),
+                    headers=build_hf_headers(),
+                    expected_size=size,
+                    tqdm_class=_LoggedProgress,
+                )
         # A large file's tag is its SHA-256, which huggingface_hub doesn't check.
         if re.fullmatch("[0-9a-f]{64}", etag):
-            with (folder / path).open("rb") as file:
-                if hashlib.file_digest(file, "sha256").hexdigest() != etag:
-                    raise ModelError(f"The download of {self.name} is corrupt: {path}")
-        return folder / path
+            with target.open("rb") as file:
+                digest = hashlib.file_digest(file, "sha256").hexdigest()
+            if digest != etag:
+                target.unlink()
+                raise ModelError(f"The download of {self.name} is corrupt: {path}")
+        return target
+
+    def _url(self, path: Path) -> str:
+        from huggingface_hub import hf_hub_url
+
+        return hf_hub_url(self.name, path.as_posix(), revision=self.version)
 
     def _metadata(self, path: Path) -> tuple[int, str]:
-        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+        from huggingface_hub import get_hf_file_metadata
 
         with self._explained():
-            url = hf_hub_url(self.name, path.as_posix(), revision=self.version)
-            metadata = get_hf_file_metadata(url)
+            metadata = get_hf_file_metadata(self._url(path))
         return metadata.size or 0, metadata.etag or ""
 
     @contextmanager
