@@ -11,8 +11,10 @@ from .segmenter import Segment, Segmenter
 from .transducer import Floats, Model
 
 _PEAK = 0.5
-_FLOOR = np.random.default_rng(0).standard_normal(SAMPLE_RATE, np.float32) * 1e-4
+_FLOOR = np.random.default_rng(0).standard_normal(SAMPLE_RATE, np.float32) * 5e-4
 _MARGIN = SAMPLE_RATE // 20
+# With less quiet around it, speech passes for part of a sentence, and the model invents the rest.
+_QUIET_BEFORE, _QUIET_AFTER = round(0.3 * SAMPLE_RATE), round(0.35 * SAMPLE_RATE)
 # A word counts for its letters, less this many for each nat of the model's doubt about it.
 _LETTERS_PER_DOUBT = 3
 _CONVINCING_LETTERS = 3
@@ -26,7 +28,9 @@ def condition(samples: Samples) -> Samples:
     """
     sound = np.trim_zeros(samples)
     levelled = sound * np.float32(_PEAK / np.abs(sound).max(initial=1e-9))
-    padded = np.pad(levelled, _MARGIN)
+    loud = np.flatnonzero(np.abs(levelled) > _PEAK / 10)
+    before, after = (loud[0], len(sound) - loud[-1]) if len(loud) else (0, 0)
+    padded = np.pad(levelled, np.maximum((_QUIET_BEFORE - before, _QUIET_AFTER - after), _MARGIN))
     return padded + np.resize(_FLOOR, len(padded))
 
 
@@ -69,5 +73,8 @@ class Recognizer:
             if vocabulary.starts_word[step.token]:
                 words.append(0.0)
             if letters := vocabulary.lengths[step.token]:
-                words[-1] += letters - _LETTERS_PER_DOUBT * step.doubt
+                # Not the step's doubt, which a hesitation in the silence before the word inflates.
+                logits = self.model.join(frames[step.frame][None], [step.prediction])[0]
+                doubt = np.logaddexp.reduce(logits[: vocabulary.blank + 1]) - logits[step.token]
+                words[-1] += letters - _LETTERS_PER_DOUBT * doubt
         return sum(max(word, 0) for word in words) >= _CONVINCING_LETTERS
