@@ -61,6 +61,8 @@ class Runtime:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self.threads
         options.log_severity_level = 4
+        # Its arena never gives back what the longest utterance took.
+        options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         # Threads spin between the operators of a run, and sleep as soon as it ends.
         options.add_session_config_entry("session.force_spinning_stop", "1")
         try:
