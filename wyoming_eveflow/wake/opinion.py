@@ -21,6 +21,8 @@ from .phrase import Phrase
 
 _MOST_COST, _COST_OF_SAME_SOUNDS, _COST_OF_OTHER_SOUNDS = 30.0, 2.0, 60.0
 _PLAINLY_SAID = 5.0
+_PEAK, _MARGIN = 0.5, SAMPLE_RATE // 20
+_FLOOR = np.random.default_rng(0).standard_normal(SAMPLE_RATE, np.float32) * 1e-4
 _CONFIDENCE_IN_NOTHING = 0.1
 _FRAME = round(FRAME_SECONDS * SAMPLE_RATE)
 _LAST_PIECE = SAMPLE_RATE // 5
@@ -35,7 +37,11 @@ class Encoded(NamedTuple):
 
     @classmethod
     def of(cls, recognizer: Recognizer, samples: Samples, cancellation: Cancellation) -> "Encoded":
-        return cls(recognizer.encode(samples, cancellation), int(np.argmax(samples != 0)))
+        # Not padded as a command is: that would move the frames, and blur Parakeet's confidence.
+        sound = np.pad(np.trim_zeros(samples), _MARGIN)
+        sound *= _PEAK / np.abs(sound).max(initial=1e-9)
+        frames = recognizer.model.encode(sound + np.resize(_FLOOR, len(sound)), cancellation)
+        return cls(frames, int(np.argmax(samples != 0)))
 
 
 class Word(NamedTuple):
