@@ -19,6 +19,7 @@ from benchmarks.load import PHRASES, made_up_names, processor_seconds, server_wi
 from tests.serving import audio_events, detected
 from tests.support import TEST_DATA, clips, hiss, pad
 from wyoming_eveflow.audio import SAMPLE_RATE, read_file
+from wyoming_eveflow.wake.engine import STEP
 
 SCENE_SECONDS = 600
 QUIET_SECONDS = 576
@@ -26,7 +27,14 @@ TALK_SECONDS = 10
 ROUND_HOURS = 4 * SCENE_SECONDS / 3600
 WARM_UP_HOURS = 4
 PROBES = 40
+QUIET_BEFORE_PROBES = 16
 SATELLITE_CHUNK = 1024
+
+
+def in_whole_steps(samples):
+    """In a quiet room. A borderline clip's fate can depend on where the engine's steps cut it."""
+    padded = np.pad(samples, (0, -len(samples) % STEP))
+    return padded + hiss(len(padded) / SAMPLE_RATE)
 
 
 class Home:
@@ -45,9 +53,10 @@ class Home:
             pad(self.chance.choice(self.wakes).samples, 0.5, 1),
         ]
         audio = np.concatenate(sounds)
-        audio = pad(audio, 0, max(0, SCENE_SECONDS - QUIET_SECONDS - len(audio) / SAMPLE_RATE))
+        missing = SCENE_SECONDS - QUIET_SECONDS - len(audio) / SAMPLE_RATE
+        audio = in_whole_steps(pad(audio, 0, max(0, missing)))
         client.writer.write(self.quiet)
-        await client.send_audio(audio + hiss(len(audio) / SAMPLE_RATE), chunk=SATELLITE_CHUNK)
+        await client.send_audio(audio, chunk=SATELLITE_CHUNK)
         await client.sync()
         self.samples += QUIET_SECONDS * SAMPLE_RATE + len(audio)
 
@@ -73,10 +82,13 @@ class Home:
         self.pushes += 1
 
     async def recall(self, client):
+        """The same audio and settings each time, so that any difference is the server's."""
+        async with self.server.control() as control:
+            await control.configure()
+        await client.send_audio(hiss(QUIET_BEFORE_PROBES))
         found = 0
         for clip in self.probes:
-            audio = pad(clip.samples, 1, 1.5)
-            await client.send_audio(audio + hiss(len(audio) / SAMPLE_RATE))
+            await client.send_audio(in_whole_steps(pad(clip.samples, 1, 1.5)))
             found += detected(await client.sync()) == [clip.text.replace(" ", "_")]
         return found
 

@@ -144,7 +144,7 @@ async def test_a_finished_utterance_goes_ahead_of_early_work(asr_server, client,
     await client.send_in_step(pad(command, 0, 0.7))
     await until(lambda: recognizer.begun)
     other = await asr_server.connect()
-    finished = asyncio.create_task(other.transcribe(speak("Stop.")))
+    finished = asyncio.create_task(other.transcribe(speak("Stop."), language="en"))
     await until(lambda: recognizer.cancelled and len(recognizer.begun) == 2)
     recognizer.held = False
     assert words(await finished) == "stop"

@@ -75,4 +75,4 @@ async def test_speech_to_text_is_tried_again(start, no_models, monkeypatch, reco
 
     monkeypatch.setattr(engines, "load_recognizer", lambda *_: recognizer)
     await watcher.wait_for_status(lambda status: status["asr"]["available"])
-    assert words(await client.transcribe(speak("Stop."))) == "stop"
+    assert words(await client.transcribe(speak("Stop."), language="en")) == "stop"

@@ -105,4 +105,4 @@ async def test_every_client_is_answered_and_the_server_is_unharmed(server):
 
     services = server.services
     await until(lambda: not (services.transcriptions or services.status.wake_streams))
-    assert words(await (await server.connect()).transcribe(speak("Stop."))) == "stop"
+    assert words(await (await server.connect()).transcribe(speak("Stop."), language="en")) == "stop"

@@ -138,7 +138,7 @@ async def test_a_recordings_checks_wait_behind_real_transcriptions(start, monkey
     release = server.occupy_parakeet()
     wake = asyncio.create_task(listening.detect(wake_phrase("computer")))
     await until(lambda: len(jobs) >= 2)
-    command = asyncio.create_task(speaking.transcribe(speak("Stop.")))
+    command = asyncio.create_task(speaking.transcribe(speak("Stop."), language="en"))
     await until(lambda: sum(job.priority.name == "FINISHED" for job in jobs) == 2)
     server.recognizer.held = True
     release.set()
