@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from functools import cache
 from pathlib import Path
 
@@ -18,8 +19,10 @@ def transcripts(utterances, score):
 def _transcribe(utterance, score):
     """Kept on disk between runs."""
     # It matches pieces exactly, so each name is given as listed and as a sentence would have it.
-    casings = {way for name in utterance.listed for way in (name, name.lower(), name.capitalize())}
-    hotwords = "/".join(f"{name.replace('/', ' ')} :{score}" for name in sorted(casings))
+    # One name with a character that it can't encode would make it drop the whole list.
+    names = (re.sub(r"[^\w .'-]", "", name) for name in utterance.listed)
+    casings = {way for name in names for way in (name, name.lower(), name.capitalize())}
+    hotwords = "/".join(f"{name} :{score}" for name in sorted(casings))
     samples = utterance.samples
     key = hashlib.sha256(f"{sherpa_onnx.__version__} {hotwords}".encode() + samples.tobytes())
     path = support.CACHE / "sherpa-transcripts" / f"{key.hexdigest()[:24]}.txt"
