@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import VOICES, hiss, pad, speak
+from tests.support import VOICES, at_level, hiss, pad, speak
 from wyoming_eveflow.asr.builder.encoder import MAX_FRAMES
 from wyoming_eveflow.asr.recognizer import condition
 from wyoming_eveflow.asr.segmenter import Segmenter
@@ -58,6 +58,14 @@ def test_segments_are_in_order_and_hold_all_the_speech(parts):
         covered[segment.start : segment.end] += 1
     assert covered.max() == 1
     assert covered[np.flatnonzero(np.abs(samples) > 0.05)].all()
+
+
+@pytest.mark.parametrize("voice", VOICES)
+@pytest.mark.parametrize("dbfs", [-50, -6])
+def test_a_first_word_after_a_quiet_room_is_kept_at_any_level(voice, dbfs):
+    samples = pad(at_level(speak("Listen.", voice), dbfs), 0.5, 0.5)
+    [segment] = segments_of(samples + hiss(len(samples) / SAMPLE_RATE, -70))
+    assert segment.start <= 0.5 * SAMPLE_RATE
 
 
 def test_a_command_is_pending_within_home_assistants_usual_silence():
