@@ -1,6 +1,6 @@
 """Word error rate on LibriSpeech, beside the float model and the stock int8 export.
 
-python -m benchmarks.error_rate [--minutes 32] [--seed 0]
+python -m benchmarks.error_rate [--minutes 32] [--seed 1]
 """
 
 import argparse
@@ -58,7 +58,8 @@ def errors(chosen, transcripts):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=32)
-    parser.add_argument("--seed", type=int, default=0)
+    # The cropping and the noise floor were chosen on seed 0's sample.
+    parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()
     chosen = sample(arguments.minutes, arguments.seed)

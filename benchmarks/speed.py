@@ -8,6 +8,8 @@ import asyncio
 import os
 import random
 import re
+import subprocess
+import sys
 import tempfile
 import time
 from functools import partial
@@ -24,7 +26,9 @@ from tests.serving import connect, serve
 from tests.support import TEST_DATA, clips, hiss, new_data_dir, pad
 from wyoming_eveflow.audio import SAMPLE_RATE
 
-PARTS = ("live", "at-once", "outside")
+BESIDE_PEERS = ("start", "live", "at-once", "outside")
+OTHER_BENCHMARKS = ("error_rate", "load")
+PARTS = (*BESIDE_PEERS, *OTHER_BENCHMARKS)
 SILENCES = (0.7, 0.25)
 # onnxruntime's threads spin for a while after a peer's call, which would slow the next in turn.
 SETTLE_SECONDS = 0.15
@@ -171,10 +175,14 @@ def main():
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
-    install_peers()
     print(f"{hardware()}, {arguments.threads} threads\n")
-    with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(run(arguments, Path(folder)))
+    if set(arguments.parts) & set(BESIDE_PEERS):
+        install_peers()
+        with tempfile.TemporaryDirectory() as folder:
+            asyncio.run(run(arguments, Path(folder)))
+    for name in OTHER_BENCHMARKS:
+        if name in arguments.parts:
+            subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], check=True)
 
 
 if __name__ == "__main__":
