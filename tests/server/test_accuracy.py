@@ -28,7 +28,7 @@ async def test_nine_in_ten_clips_wake_it(wake_server):
 
 async def test_at_most_three_words_in_a_hundred_are_wrong(asr_server):
     client = await asr_server.connect()
-    recorded = sample([clip for clip in clips("librispeech") if clip.seconds < 10], 24)
+    recorded = sample([clip for clip in clips("librispeech") if clip.seconds < 10], 64)
     said = [(clip.text, clip.samples) for clip in recorded] or [
         (text, speak(text, voice)) for text in SENTENCES for voice in VOICES[:2]
     ]
