@@ -18,7 +18,7 @@ from tests import support
 from wyoming_eveflow.audio import SAMPLE_RATE, read_file
 from wyoming_eveflow.wake.gate import Gate
 
-SECONDS = 120
+SECONDS = 60
 ESPEAK_VOICES = ("m1", "m3", "m7", "f2", "f4")
 FIFTY_PHRASES = tuple(dict.fromkeys((*PHRASES, *MORE_PHRASES)))[:50]
 
@@ -41,7 +41,7 @@ def delay(half):
     """The audio that it takes to decide, plus the processor time of that last step."""
     rows, everything = [], wake_data.real_phrases(half)
     noisy = [recording for recording in everything if recording.kind == "noise"]
-    pairs = list(zip(_clean_clips(half), noisy, strict=True))[::5]
+    pairs = list(zip(_clean_clips(half), noisy, strict=True))[::8]
     for name, engine in _uncached():
         rows.append([ENGINES[name].title])
         for played in range(2):
@@ -78,7 +78,7 @@ def cost(half):
 
 def _recall_after_quiet(half):
     """The encoder rests in a quiet room. Does it wake up in time?"""
-    engine, clips = Ours("direct", cached=False), _clean_clips(half)[::6]
+    engine, clips = Ours("direct", cached=False), _clean_clips(half)[::10]
 
     def missed():
         count = 0

@@ -81,6 +81,11 @@ def test_a_quiet_room_asks_nothing_of_parakeet(parakeet, listening):
     assert stream.feed(hiss(20)) + stream.finish() == []
 
 
+def test_a_murmur_does_not_wake(parakeet, listening, woken):
+    audio = np.concatenate([said(text) for text in ("Yeah.", "Uh.", "Oh.")])
+    assert woken(listening(parakeet, "computer", "hey eve"), audio) == []
+
+
 def test_a_shed_check_finds_nothing(parakeet, listening):
     stream = listening(parakeet, "computer").open()
     [check] = stream.feed(said("Computer."))

@@ -117,6 +117,8 @@ class Opinion:
     def score(self) -> float:
         """For Parakeet listening alone."""
         against = 11 * self.confidence + 10 * self.follows_words + 5 * self.precedes_words
+        # A click is written as "Yeah.", and makes any short phrase faintly possible.
+        against += 40 * max(0.0, 0.37 - self.likeness)
         return self.log_probability - self._unsure * against
 
     @property
