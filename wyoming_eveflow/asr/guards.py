@@ -30,6 +30,7 @@ def keeps_meaning(transcript: Transcript, span: Span, form: str, language: Langu
         and edit.keeps_switches()
         and edit.keeps_numbers()
         and edit.keeps_values()
+        and edit.keeps_places()
     )
 
 
@@ -61,17 +62,20 @@ class _Edit:
         if self._gained(language.numbers):
             return False
         leading = [word for word in self.before if word not in language.articles]
+        named = _ends_with(self.before, language.articles) or _starts_with(
+            self.after, language.before_value
+        )
         spare = (
             _ends_with(leading, language.switches)
-            or _starts_with(self.after, language.switches | language.before_value)
-            or (_ends_with(self.before, language.articles) and self.heard[-1] not in lost)
+            or _starts_with(self.after, language.switches)
+            or (named and self.heard[-1] not in lost)
         )
         return spare and self._is_needed(lost, self.heard, self.name)
 
     def keeps_numbers(self) -> bool:
-        """ "Lamp three" is never "Lamp 2", nor is "lamp", nor the start of "lamp two hundred"."""
+        """ "Lamp three" is never "Lamp 2", nor is "lamp", "lamp two hundred" or "lamp two more"."""
         numbers = self.language.numbers
-        if self.name[-1] in numbers and _starts_with(self.after, numbers):
+        if self.name[-1] in numbers and _starts_with(self.after, numbers | self.language.units):
             return False
         if self.name[0] in numbers and _ends_with(self.before, numbers):
             return False
@@ -97,6 +101,13 @@ class _Edit:
         if self.heard[-1] in leads and self.heard[-1] != self.name[-1] and self.after:
             return self.after[0] in language.switches | leads
         return True
+
+    def keeps_places(self) -> bool:
+        """ "Left blind" is never "Loft blind", but "right lamp" may be "Wright lamp"."""
+        if len(self.heard) != len(self.name) or not self._lost(self.language.places):
+            return True
+        heard, name = sounds_of([" ".join(self.heard), " ".join(self.name)], self.language.code)
+        return heard == name
 
     @property
     def _only_spacing(self) -> bool:

@@ -44,6 +44,8 @@ class NameIndex:
         self.by_spelling = {s: name for name in self.names for s in name.spellings}
         # A name's usual form comes before another name's rarer one.
         self.by_spelling |= {name.spellings[0]: name for name in self.names}
+        self._by_form = {name.forms[0]: name for name in self.names}
+        self._by_text = {_identity(name.text): name for name in self.names}
         self.trie = Trie(self.by_spelling, vocabulary)
         self.forms = [(name, form) for name in self.names for form in name.forms]
         self.traits = traits_of([form for _, form in self.forms], language)
@@ -52,6 +54,12 @@ class NameIndex:
         self.most_words = _EXTRA_WORDS + max(
             (len(form.split()) for _, form in self.forms), default=0
         )
+
+    def spelled(self, written: str, said: str) -> Name | None:
+        """Of names with the same letters, such as "Night light" and "Nightlight", the closest."""
+        if (name := self.by_spelling.get(spelling(said))) is None:
+            return None
+        return self._by_text.get(_identity(written)) or self._by_form.get(said) or name
 
 
 class HotwordSet:

@@ -37,22 +37,39 @@ _WORDS = {
     "sv": ("på av tänd släck öppna stäng", "till", ""),
     "uk": ("увімкни вимкни відкрий закрий", "на до", ""),
 }
-# Colours, levels and units.
+# Colours and levels.
 _VALUES = {
     "de": "rot grün blau gelb weiß schwarz orange lila rosa braun warm kalt hell dunkel halb "
-    "maximum minimum prozent grad sekunden minute minuten stunde stunden",
+    "maximum minimum",
     "en": "red green blue yellow white black orange purple pink brown warm cool cold high medium "
-    "low half full max maximum minimum percent cent degrees seconds minute minutes hour hours",
-    "es": "rojo verde azul amarillo blanco negro naranja morado rosa marrón máximo mínimo ciento "
-    "grados segundos minuto minutos hora horas",
-    "fr": "rouge vert bleu jaune blanc noir orange violet rose marron maximum minimum cent "
-    "pourcent degrés secondes minute minutes heure heures",
-    "it": "rosso verde blu giallo bianco nero arancione viola rosa marrone massimo minimo "
-    "percento gradi secondi minuto minuti ora ore",
-    "nl": "rood groen blauw geel wit zwart oranje paars roze bruin maximaal minimaal procent "
-    "graden seconden minuut minuten uur",
-    "ru": "красный зелёный синий жёлтый белый оранжевый розовый максимум минимум процентов "
-    "градусов секунд минут час часа часов",
+    "low half full max maximum minimum",
+    "es": "rojo verde azul amarillo blanco negro naranja morado rosa marrón máximo mínimo",
+    "fr": "rouge vert bleu jaune blanc noir orange violet rose marron maximum minimum",
+    "it": "rosso verde blu giallo bianco nero arancione viola rosa marrone massimo minimo",
+    "nl": "rood groen blauw geel wit zwart oranje paars roze bruin maximaal minimaal",
+    "ru": "красный зелёный синий жёлтый белый оранжевый розовый максимум минимум",
+}
+# After a number, these make it an amount.
+_UNITS = {
+    "de": "prozent grad sekunden minute minuten stunde stunden stufe stufen mal bisschen wenig",
+    "en": "percent cent degree degrees second seconds minute minutes hour hours notch notches "
+    "step steps more time times",
+    "es": "ciento grado grados segundos minuto minutos hora horas vez veces poco",
+    "fr": "cent pourcent degré degrés secondes minute minutes heure heures fois peu",
+    "it": "percento grado gradi secondi minuto minuti ora ore volta volte po",
+    "nl": "procent graad graden seconden minuut minuten uur keer beetje",
+    "pt": "grau graus segundos minuto minutos hora horas vez vezes pouco",
+    "ru": "процентов градус градуса градусов секунд минут час часа часов раз раза",
+}
+# These tell one of a pair of devices from the other.
+_PLACES = {
+    "de": "links rechts linke rechte linken rechten oben unten vorne hinten",
+    "en": "left right front back top bottom upper lower",
+    "es": "izquierda derecha izquierdo derecho arriba abajo",
+    "fr": "gauche droite droit haut bas avant arrière",
+    "it": "sinistra destra sinistro destro sopra sotto",
+    "nl": "links rechts linker rechter boven beneden achter",
+    "ru": "левый правый левую правую слева справа верхний нижний",
 }
 LANGUAGES = tuple(_WORDS)
 _ALPHABETS = {"bg": "CYRILLIC", "el": "GREEK", "ru": "CYRILLIC", "uk": "CYRILLIC"}
@@ -68,7 +85,10 @@ class Language:
     before_value: frozenset[str]
     articles: frozenset[str]
     numbers: frozenset[str]
+    #: Units included.
     values: frozenset[str]
+    units: frozenset[str]
+    places: frozenset[str]
 
     @property
     def capitalises_nouns(self) -> bool:
@@ -82,6 +102,10 @@ def language(code: str) -> Language:
     counted += [form for number in range(1, 21) for form in ordinal_words(number, code)]
     # Words that only join two numbers, like the "et" of "vingt et un", aren't numbers.
     numbers = frozenset(fold(words.split()[end]) for words in counted for end in (0, -1))
-    values = frozenset(fold(_VALUES.get(code, "")).split())
+    values, units, places = (
+        frozenset(fold(words.get(code, "")).split()) for words in (_VALUES, _UNITS, _PLACES)
+    )
     alphabet = _ALPHABETS.get(code, "LATIN")
-    return Language(code, alphabet, switches, before_value, articles, numbers, values)
+    return Language(
+        code, alphabet, switches, before_value, articles, numbers, values | units, units, places
+    )

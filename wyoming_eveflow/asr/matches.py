@@ -28,7 +28,7 @@ def spelled_names(
     for span in transcript.spans(max(index.most_words for index in indexes)):
         letters = spelling(span.said)
         for index in indexes:
-            if name := index.by_spelling.get(letters):
+            if name := index.spelled(transcript.written(span), span.said):
                 form = next((f for f in name.forms if spelling(f) == letters), span.said)
                 if keeps_meaning(transcript, span, form, language):
                     matches.append(Match(span, name, form))

@@ -73,6 +73,10 @@ class Transcript:
                 for stop in range(start + 1, min(start + most_words, len(self.words)) + 1):
                     yield self.span(start, stop)
 
+    def written(self, span: Span) -> str:
+        first, last = self.words[span.words[0]], self.words[span.words[-1]]
+        return self.text[first.characters.start : last.characters.stop]
+
     def steps_of(self, span: Span) -> range:
         return range(self.words[span.words[0]].steps.start, self.words[span.words[-1]].steps.stop)
 
