@@ -11,7 +11,10 @@ from wyoming_eveflow.wake.phrase import Phrase
     ("heard", "text", "mended"),
     [
         ("set a timer", "We've set a timer.", "Set a timer."),
-        ("turn on the", "Return on the Govee lamp.", "Turn on the Govee lamp."),
+        ("activate the alarm", "Deactivate the alarm.", "Deactivate the alarm."),
+        ("lock the door", "Unlock the door.", "Unlock the door."),
+        ("open the door", "Don't open the door.", "Don't open the door."),
+        ("light off", "Bedroom light off.", "Bedroom light off."),
         ("offne die", "Er, öffne die Tür.", "Öffne die Tür."),
         ("opened the door", "Open the door.", "Open the door."),
         ("no no no", "No no no.", "No no no."),

@@ -1,8 +1,8 @@
 """The start of a command that was cut from its wake phrase.
 
-Cut off, a first word can gain a syllable that nobody said: "We set a timer", "Return on the
-light". With the phrase in front Parakeet hears that word right, but loses others. So the command
-is transcribed alone, and a short second hearing with the phrase may only take away from its start.
+Cut off, a first word can gain a syllable that nobody said: "We set a timer". With the phrase in
+front Parakeet hears that word right, but loses others. So the command is transcribed alone, and a
+short second hearing with the phrase may only take a filler from its start.
 """
 
 import re
@@ -27,6 +27,11 @@ _RUN_UP: Samples = np.full(SAMPLE_RATE * 3 // 10, 1e-6, np.float32)
 _FIRST_WORDS = SAMPLE_RATE * 3 // 2
 # Below this, what Parakeet took for the phrase may have swallowed the command's first word.
 _LEAST_LIKENESS = 0.8
+# The second hearing can lose a "don't" or the "un" of "unlock", so nothing else may go.
+_FILLERS = frozenset({
+    "a", "ah", "and", "eh", "er", "he", "i", "i've", "oh", "sir", "so", "the", "then", "uh", "um",
+    "we", "we've", "you", "you've",
+})  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -60,15 +65,9 @@ class Breath:
 
 
 def starting_with(heard: Sequence[str], text: str) -> str:
-    """The text, less a word or a part of one that stands before the first two words `heard`."""
+    """The text, less a filler that stands before the first two words `heard`."""
     found = list(re.finditer(r"[\w']+", text))[:3]
-    words, wanted = [fold(word[0]) for word in found], list(heard[:2])
-    if len(wanted) < 2 or len(words) < 2 or words[0] == wanted[0]:
+    words = [fold(word[0]) for word in found]
+    if len(words) < 3 or words[0] not in _FILLERS or words[1:] != list(heard[:2]):
         return text
-    if words[1:] == wanted:
-        start = found[1].start()
-    elif words[0].endswith(wanted[0]) and words[1] == wanted[1]:
-        start = found[0].end() - len(wanted[0])
-    else:
-        return text
-    return text[start].upper() + text[start + 1 :]
+    return text[found[1].start()].upper() + text[found[1].start() + 1 :]
