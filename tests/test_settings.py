@@ -21,6 +21,11 @@ def test_home_assistant_wins_where_both_hold_a_phrase():
     assert phrases(layer, wake=("jarvis", "alexa")) == [("alexa", "alexa")]
 
 
+def test_the_default_phrase_is_english_in_any_home():
+    [phrase] = Settings(Options(language="de")).phrases
+    assert phrase.language == "en"
+
+
 def test_a_later_phrase_with_a_taken_name_gets_a_suffix():
     layer = {"phrases": [{"name": "hey_eve", "text": "computer"}]}
     assert phrases(layer, wake=("hey eve",)) == [("hey_eve", "computer"), ("hey_eve_2", "hey eve")]

@@ -38,8 +38,9 @@ def _path(text: str) -> Path:
 
 def _language(tag: str) -> str:
     from .asr.languages import LANGUAGES
+    from .text import language_code
 
-    if re.split("[-_]", tag.lower())[0] not in LANGUAGES:
+    if language_code(tag) not in LANGUAGES:
         raise argparse.ArgumentTypeError(f"{tag!r} is not one of {', '.join(LANGUAGES)}")
     return tag
 

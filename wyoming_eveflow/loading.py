@@ -1,6 +1,7 @@
 """From options to loaded engines, for the server and the file commands alike."""
 
 import logging
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,12 +43,25 @@ def load_detector(
 ) -> tuple[WakeDetector, ModelError | None]:
     """Also gives the keyword model's failure, if Parakeet stands in for it."""
     try:
-        model_dir = keyword_model_dir(options) if options.wake_engine != "parakeet" else None
-        return WakeDetector(model_dir, options.wake_engine, recognizer), None
+        return _load_chosen_detector(options, recognizer), None
     except ModelError as error:
         if recognizer is None or options.wake_engine != "auto":
             raise
         return WakeDetector(None, "auto", recognizer), error
+
+
+def _load_chosen_detector(options: Options, recognizer: "Recognizer | None") -> WakeDetector:
+    if options.wake_engine == "parakeet":
+        return WakeDetector(None, options.wake_engine, recognizer)
+    folder = keyword_model_dir(options)
+    try:
+        return WakeDetector(folder, options.wake_engine, recognizer)
+    except ModelError as error:
+        if options.wake_model:
+            raise
+        _LOGGER.warning("The keyword model is damaged, and will be downloaded again. %s", error)
+    shutil.rmtree(folder, ignore_errors=True)
+    return WakeDetector(keyword_model_dir(options), options.wake_engine, recognizer)
 
 
 def log_phrases(phrases: PhraseSet, before: PhraseSet | None = None) -> None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -102,8 +102,10 @@ class Settings:
     @property
     def phrases(self) -> tuple[Phrase, ...]:
         """The enabled ones."""
+        if self.layer is None and not self.options.wake:
+            return typed_phrases([DEFAULT_PHRASE], replace(self.options, language="en"))
         if self.layer is None:
-            return typed_phrases(self.options.wake or [DEFAULT_PHRASE], self.options)
+            return typed_phrases(self.options.wake, self.options)
         pushed = [(self.phrase(fields), fields["enabled"]) for fields in self._pushed["phrases"]]
         typed = typed_phrases(self.options.wake, self.options, [phrase for phrase, _ in pushed])
         return (*(phrase for phrase, enabled in pushed if enabled), *typed)

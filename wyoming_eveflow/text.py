@@ -66,6 +66,11 @@ def _fold_character(character: str) -> str:
     return "".join(_BASE_LETTERS.get(c, c) for c in parts if not unicodedata.combining(c))
 
 
+def language_code(tag: str) -> str:
+    """ "en" for "en-GB" or "en_US"."""
+    return re.split("[-_]", tag.strip().lower())[0]
+
+
 def spoken_forms(text: str, language: str = "en") -> list[str]:
     """Lower-case words separated by spaces, likeliest first. Empty if nothing can be said."""
     # Symbols such as ™ would turn into letters when normalised.

@@ -7,8 +7,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from wyoming_eveflow.errors import ModelError
+from wyoming_eveflow.loading import load_detector
 from wyoming_eveflow.models import keyword
 from wyoming_eveflow.models.keyword import NAME, Archive, KeywordFiles, fetch_keyword_model
+from wyoming_eveflow.options import Options
 
 FILES = [
     *(
@@ -149,3 +151,17 @@ def test_another_address_is_still_verified(mirror, tmp_path, monkeypatch):
         fetch_keyword_model(tmp_path, pinned)
     monkeypatch.setenv(keyword.URL_VARIABLE, f"{other.url}#sha256={other.sha256}")
     assert fetch_keyword_model(tmp_path, pinned).is_dir()
+
+
+def test_a_download_that_no_longer_loads_is_fetched_again(
+    mirror, wake_model, tmp_path, monkeypatch
+):
+    with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w", dereference=True) as tar:
+        tar.add(wake_model, NAME)
+    archive = mirror.offer(packed.getvalue())
+    monkeypatch.setenv(keyword.URL_VARIABLE, f"{archive.url}#sha256={archive.sha256}")
+    encoder = KeywordFiles.find(fetch_keyword_model(tmp_path)).encoder
+    encoder.write_bytes(encoder.read_bytes()[:1000])
+    _, failure = load_detector(Options(data_dir=tmp_path), None)
+    assert failure is None
+    assert mirror.requests == 2

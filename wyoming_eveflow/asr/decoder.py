@@ -1,11 +1,11 @@
 """From encoder frames to text."""
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from ..errors import EveflowError
 from ..runtime import Cancellation
+from ..text import language_code
 from .boosting import Booster, boosted_names
 from .hotword_set import HotwordSet, NameIndex
 from .hotwords import Hotword
@@ -35,10 +35,9 @@ class Decoder:
         self.languages = LANGUAGES if "CYRILLIC" in self.vocabulary.alphabets else ("en",)
 
     def resolve_language(self, tag: str | None) -> str | None:
-        """ "en" for "en-GB" or "en_US"."""
         if not tag:
             return None
-        code = re.split("[-_]", tag.strip().lower())[0]
+        code = language_code(tag)
         if code not in self.languages:
             raise EveflowError(
                 f"The speech model doesn't know the language {tag[:40]!r}. "

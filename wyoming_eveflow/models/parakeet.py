@@ -23,6 +23,7 @@ from ..asr.exports import CombinedModel, ExportedEncoder, SherpaModel
 from ..asr.pieces import read_pieces
 from ..asr.transducer import Model
 from ..errors import ModelError
+from ..options import DEFAULT_ASR_MODEL
 from ..runtime import Runtime
 from .layouts import Layout, find_layout, list_folder
 from .resources import require_disk, require_memory
@@ -31,7 +32,7 @@ from .verification import verify
 
 _LOGGER = logging.getLogger(__name__)
 
-DEFAULT_MODEL = "nvidia/parakeet-tdt-0.6b-v3"
+DEFAULT_MODEL = DEFAULT_ASR_MODEL
 DEFAULT_REVISION = "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"
 _DEFAULT_FILES = ("model.safetensors", "config.json", "tokenizer.json")
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..errors import EveflowError
-from ..text import fold, spoken_forms
+from ..text import fold, language_code, spoken_forms
 
 MAX_CHARACTERS = 100
 MAX_SPELLINGS = 10
@@ -22,7 +22,7 @@ class Phrase:
 
     @property
     def base_language(self) -> str:
-        return re.split("[-_]", self.language)[0].lower()
+        return language_code(self.language)
 
     def spoken(self) -> list[str]:
         """Each way to say the phrase, in lower-case words, the likeliest first."""
