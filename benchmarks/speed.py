@@ -96,13 +96,13 @@ async def print_live(uris, commands):
     print_table(("`audio-stop` to transcript", "Eveflow", "Official server", "Ratio"), rows)
 
 
-async def print_at_once(uris, commands, sentences, threads):
+async def print_at_once(uris, short, commands, sentences, threads):
     library = load_onnx_asr("int8", threads)
     library.recognize(commands[0])
     contenders = [*(partial(whole_request, uri) for uri in uris), partial(library_call, library)]
     rows = []
     for speeches, seconds, silence in (
-        *((commands, 1, silence) for silence in SILENCES),
+        *((short, 1, silence) for silence in SILENCES),
         *((commands, 3, silence) for silence in SILENCES),
         (sentences, 10, 0),
     ):
@@ -128,6 +128,8 @@ def peak_megabytes(process):
 async def run(arguments, folder):
     chance = random.Random(arguments.seed)
     commands = [trimmed(clip.samples) for clip in clips("commands")]
+    # Few of the commands are as short as a second, so wake phrases stand in.
+    short = [trimmed(clip.samples) for clip in chance.sample(clips("wake"), 40)]
     read_aloud = chance.sample(clips("librispeech"), 300)
     sentences = [trimmed(clip.samples) for clip in read_aloud if 9 < clip.seconds < 12]
     names = (TEST_DATA / "speech/names/hotwords.txt").read_text("utf-8").splitlines()
@@ -164,7 +166,7 @@ async def run(arguments, folder):
             if "live" in arguments.parts:
                 await print_live(uris, chance.sample(commands, 20))
             if "at-once" in arguments.parts:
-                await print_at_once(uris, commands, sentences, arguments.threads)
+                await print_at_once(uris, short, commands, sentences, arguments.threads)
             if "outside" in arguments.parts:
                 run_outside_client(uris, read_aloud[:50])
 
