@@ -1,14 +1,18 @@
 """How names are compiled and written, on a model that spells out a given text."""
 
+import string
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.asr.scripted import ScriptedModel, frame, frames_of
+from tests.support import TEST_DATA
 from wyoming_eveflow.asr.decoder import Decoder
 from wyoming_eveflow.asr.hotwords import Hotword, parse_hotword
 from wyoming_eveflow.asr.languages import LANGUAGES
+from wyoming_eveflow.asr.pieces import read_pieces
 from wyoming_eveflow.runtime import Cancellation
 
 DECODERS = [Decoder(ScriptedModel(), search) for search in ("beam", "greedy")]
@@ -130,3 +134,17 @@ def test_any_names_on_any_text(decoder, heard, names, language):
     assert text == decoder.decode(frames, None, language, Cancellation()) or any(
         name in text for name in listed
     )
+
+
+def test_names_compile_from_an_english_models_bare_piece_list():
+    model = ScriptedModel()
+    model.pieces = (
+        read_pieces(TEST_DATA / "models/parakeet-v2-tokens.txt")
+        if TEST_DATA
+        else ("<unk>", "▁", "▁the", "ing", *string.ascii_letters)
+    )
+    decoder = Decoder(model)
+    hotwords = decoder.compile(map(Hotword, ["ecobee", "PM2.5 monitor", "Café 2", "电视"]))
+    assert decoder.languages == ("en",)
+    assert hotwords.active == 3
+    assert [refusal.text for refusal in hotwords.refused] == ["电视"]
