@@ -22,6 +22,8 @@ from .vocabulary import Vocabulary
 
 SearchKind = Literal["beam", "greedy"]
 
+_RUSSIAN_LETTERS = frozenset("абвгдежзиклмнопрстуфхцчшщыэюя")
+
 _PHRASE_COST_LIMIT = 30.0
 _PHRASE_BEAM = 4
 
@@ -31,8 +33,8 @@ class Decoder:
         self._model = model
         self._search = search
         self.vocabulary = Vocabulary(model.pieces)
-        # Model files don't list their languages, and only the multilingual ones have Cyrillic.
-        self.languages = LANGUAGES if "CYRILLIC" in self.vocabulary.alphabets else ("en",)
+        # Model files don't list their languages. English ones have only stray Cyrillic letters.
+        self.languages = LANGUAGES if self.vocabulary.letters >= _RUSSIAN_LETTERS else ("en",)
 
     def resolve_language(self, tag: str | None) -> str | None:
         if not tag:

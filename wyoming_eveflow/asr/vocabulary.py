@@ -54,7 +54,6 @@ class Vocabulary:
         self.stems = {s[:end] for s in self.by_spelling for end in range(1, len(s) + 1)}
 
         used = [alphabets(text) for text in self.texts]
-        self.alphabets: set[str] = set().union(*used)
         self._masks = {
             alphabet: self._mask(alphabet is None or found <= {alphabet} for found in used)
             for alphabet in (None, "LATIN", "CYRILLIC", "GREEK")
