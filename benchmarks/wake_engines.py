@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-import wyoming_eveflow.wake
+import wyoming_eveflow
 from benchmarks import wake_cache, wake_peers
 from benchmarks.wake_data import CONDITIONS
 from tests import support
@@ -88,8 +88,9 @@ class Engine:
 
 
 def _our_version():
-    package = Path(wyoming_eveflow.wake.__file__).parent
-    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(package.glob("*.py"))))).hexdigest()
+    package = Path(wyoming_eveflow.__file__).parent
+    sources = [*package.glob("wake/*.py"), *package.glob("asr/**/*.py"), package / "text.py"]
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sorted(sources)))).hexdigest()
 
 
 def _recorded(phrase, recorded):
