@@ -44,6 +44,8 @@ async def visit(page, path):
     if not page.url.startswith(URL):
         await page.goto(path)
         return
+    # A dialog closes by going back in the history, which would undo this visit.
+    await page.wait_for_function("() => !history.state?.dialog")
     await page.evaluate("path => history.pushState(null, '', path)", path)
     await page.evaluate("dispatchEvent(new Event('location-changed'))")
 
