@@ -15,9 +15,6 @@ from .status import Status
 
 T = TypeVar("T")
 
-# A possible phrase can take a stream a quarter of a second, which others must not wait out.
-_WAKE_THREADS = 4
-
 
 class Workers(ThreadPoolExecutor):
     def run(self, work: Callable[..., T], *arguments: object) -> asyncio.Future[T]:
@@ -31,7 +28,8 @@ class Services:
         self.identity = load_identity(options.data_dir)
         self.engines: Engines = Engines(options, on_change=lambda: self.status.publish())
         self.status = Status(self.engines)
-        self.wake_workers = Workers(_WAKE_THREADS, "wake")
+        # With more, they mostly fight over Python's lock, and every stream lags.
+        self.wake_workers = Workers(max(1, options.threads // 2), "wake")
         self.segmenting_worker = Workers(1, "segmenter")
         self.asr_queue = AsrQueue()
         self.handovers = Handovers()
