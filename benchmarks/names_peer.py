@@ -1,13 +1,12 @@
 """sherpa-onnx's own hotwords, on the stock export in EVEFLOW_STOCK_EXPORTS."""
 
 import hashlib
-import os
 import re
 from functools import cache
-from pathlib import Path
 
 import sherpa_onnx
 
+from benchmarks.common import stock_exports
 from tests import support
 from wyoming_eveflow.audio import SAMPLE_RATE
 
@@ -37,7 +36,7 @@ def _transcribe(utterance, score):
 
 @cache
 def _recognizer():
-    folder = Path(os.environ["EVEFLOW_STOCK_EXPORTS"]) / "sherpa"
+    folder = stock_exports() / "sherpa"
     return sherpa_onnx.OfflineRecognizer.from_transducer(
         *(str(folder / f"{part}.int8.onnx") for part in ("encoder", "decoder", "joiner")),
         tokens=str(folder / "tokens.txt"),

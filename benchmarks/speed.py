@@ -21,9 +21,10 @@ from wyoming.audio import AudioStart
 
 from benchmarks.common import hardware, print_table
 from benchmarks.error_rate import load_onnx_asr
+from benchmarks.names_data import word_list
 from benchmarks.speed_peers import install_peers, official_server, run_outside_client
 from tests.serving import connect, serve
-from tests.support import TEST_DATA, clips, hiss, new_data_dir, pad
+from tests.support import clips, hiss, new_data_dir, pad
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 BESIDE_PEERS = ("start", "live", "at-once", "outside")
@@ -132,8 +133,7 @@ async def run(arguments, folder):
     short = [trimmed(clip.samples) for clip in chance.sample(clips("wake"), 40)]
     read_aloud = chance.sample(clips("librispeech"), 300)
     sentences = [trimmed(clip.samples) for clip in read_aloud if 9 < clip.seconds < 12]
-    names = (TEST_DATA / "speech/names/hotwords.txt").read_text("utf-8").splitlines()
-    names += (TEST_DATA / "speech/home-names.txt").read_text("utf-8").splitlines()
+    names = (*word_list("names/hotwords.txt"), *word_list("home-names.txt"))
     (folder / "hotwords.txt").write_text("\n".join(names[:100]), "utf-8")
     options = (
         *("--wake-model", os.environ["EVEFLOW_WAKE_MODEL"], "--threads", arguments.threads),

@@ -20,6 +20,7 @@ from .wake.engine import WakeEvent
 from .wake.sherpa import keywords_file
 
 if TYPE_CHECKING:
+    from .asr.hotword_set import HotwordSet
     from .asr.recognizer import Recognizer
     from .asr.segmenter import Segment
 
@@ -36,11 +37,7 @@ def transcribe(options: Options, paths: Sequence[Path], as_json: bool) -> int:
     log_refusals(hotwords.refused)
 
     def print_transcript(path: Path) -> None:
-        texts = (
-            recognizer.transcribe_segment(segment, hotwords, language, Cancellation())
-            for segment in _segments(path)
-        )
-        text = " ".join(filter(None, texts))
+        text = " ".join(_texts(path, recognizer, hotwords, language))
         if as_json:
             _print_json({"file": str(path), "text": text, **_about_parakeet(recognizer)})
         else:
@@ -74,7 +71,7 @@ def spot(options: Options, paths: Sequence[Path], as_json: bool) -> int:
         events = detector.spot(stream_file(path))
         heard = None
         if not events and recognizer and not path.is_fifo():
-            heard = _first_words(path, recognizer, options.language)
+            heard = next(_texts(path, recognizer, None, options.language), "")
         if as_json:
             found = {
                 "detections": [_fields(event) for event in events if event.detected],
@@ -120,12 +117,13 @@ def _segments(path: Path) -> Iterator["Segment"]:
     yield from segmenter.finish()
 
 
-def _first_words(path: Path, recognizer: "Recognizer", language: str | None) -> str:
-    texts = (
-        recognizer.transcribe_segment(segment, None, language, Cancellation())
-        for segment in _segments(path)
-    )
-    return next(filter(None, texts), "")
+def _texts(
+    path: Path, recognizer: "Recognizer", hotwords: "HotwordSet | None", language: str | None
+) -> Iterator[str]:
+    """Of each segment that has words."""
+    for segment in _segments(path):
+        if text := recognizer.transcribe_segment(segment, hotwords, language, Cancellation()):
+            yield text
 
 
 def _about_keyword_model(options: Options) -> dict[str, str]:
