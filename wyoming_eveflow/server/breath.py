@@ -51,6 +51,8 @@ class Breath:
 
         if segment.start > 0:  # the speaker paused after the phrase
             return text
+        if not _words_after_filler(text):  # nothing could go, so a second hearing would be wasted
+            return text
         try:
             question = Question(recognizer, self.phrase)
         except EveflowError:  # only the keyword model can write it
@@ -66,8 +68,14 @@ class Breath:
 
 def starting_with(heard: Sequence[str], text: str) -> str:
     """The text, less a filler that stands before the first two words `heard`."""
-    found = list(re.finditer(r"[\w']+", text))[:3]
-    words = [fold(word[0]) for word in found]
-    if len(words) < 3 or words[0] not in _FILLERS or words[1:] != list(heard[:2]):
+    following = _words_after_filler(text)
+    if not following or [fold(word[0]) for word in following] != list(heard[:2]):
         return text
-    return text[found[1].start()].upper() + text[found[1].start() + 1 :]
+    start = following[0].start()
+    return text[start].upper() + text[start + 1 :]
+
+
+def _words_after_filler(text: str) -> list[re.Match[str]]:
+    """The next two, if the text starts with a filler and has them."""
+    words = list(re.finditer(r"[\w']+", text))[:3]
+    return words[1:] if len(words) == 3 and fold(words[0][0]) in _FILLERS else []
