@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.support import CACHE, new_data_dir
+from harness.support import CACHE, new_data_dir
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.runtime import Runtime
 
@@ -14,7 +14,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def model():
-    from wyoming_eveflow.models.parakeet import DEFAULT_MODEL, load_parakeet
+    from wyoming_eveflow.parakeet.install.store import DEFAULT_MODEL, load_parakeet
 
     return load_parakeet(DEFAULT_MODEL, CACHE, Runtime())
 
@@ -29,7 +29,7 @@ def recognizer(model):
 @pytest.fixture(scope="session")
 def wake_model():
     """The keyword model's folder."""
-    from wyoming_eveflow.models.keyword import fetch_keyword_model
+    from wyoming_eveflow.wake.direct.download import fetch_keyword_model
 
     if folder := os.environ.get("EVEFLOW_WAKE_MODEL"):
         return Path(folder)

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from tests.serving import ServerProcess
-from tests.support import VOICES, pad, speak
+from harness.serving import ServerProcess
+from harness.support import VOICES, pad, speak
 
 ROOT = Path(__file__).parent.parent
 

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .errors import ModelError
-from .models.keyword import fetch_keyword_model
 from .options import Options
 from .runtime import Runtime
 from .wake.detector import WakeDetector
+from .wake.direct.download import fetch_keyword_model
 from .wake.stream import PhraseSet
 
 if TYPE_CHECKING:
-    from .asr.hotword_set import Refusal
+    from .asr.names.hotword_set import Refusal
     from .asr.recognizer import Recognizer
 
 _LOGGER = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ _MOST_LOGGED_REFUSALS = 50
 def load_recognizer(options: Options, rebuild_in_background: bool = False) -> "Recognizer":
     # Imported here so that `--only wake` stays small.
     from .asr.recognizer import Recognizer
-    from .models.parakeet import load_parakeet
+    from .parakeet.install.store import load_parakeet
 
     runtime = Runtime(options.threads, options.provider)
     model = load_parakeet(

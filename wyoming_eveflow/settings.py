@@ -9,7 +9,7 @@ from typing import Any
 
 import voluptuous as vol
 
-from .asr.hotwords import MAX_HOTWORDS
+from .asr.names.hotwords import MAX_HOTWORDS
 from .errors import EveflowError
 from .options import Options
 from .storage import DamagedFile, StoredFile

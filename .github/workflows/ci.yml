@@ -49,6 +49,6 @@ jobs:
           path: |
             ~/.cache/huggingface
             ~/.cache/wyoming-eveflow-tests
-          key: models-${{ runner.arch }}-${{ hashFiles('wyoming_eveflow/asr/builder/*.py', 'wyoming_eveflow/models/*.py') }}
+          key: models-${{ runner.arch }}-${{ hashFiles('wyoming_eveflow/parakeet/builder/*.py', 'wyoming_eveflow/wake/direct/download.py') }}
           restore-keys: models-${{ runner.arch }}-
       - run: script/test

@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from wyoming_eveflow import cli
+from wyoming_eveflow.cli import main as cli
 from wyoming_eveflow.identity import load_identity
 
 from .health import is_serving

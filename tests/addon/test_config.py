@@ -9,7 +9,8 @@ from eveflow_addon.options import Options
 
 from tests.addon.supervisor import ADDON, CONFIG
 from tests.manual import ROOT
-from wyoming_eveflow import __version__, cli
+from wyoming_eveflow import __version__
+from wyoming_eveflow.cli import main as cli
 
 
 def server_options(tmp_path, monkeypatch, **chosen):

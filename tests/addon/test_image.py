@@ -16,10 +16,10 @@ import psutil
 import pytest
 import yaml
 
+from harness.serving import connect, control
+from harness.support import CACHE, speak, words
 from tests.addon.supervisor import ADDON, CONFIG, TOKEN, mock_supervisor
 from tests.manual import example, run, running, said_by_each_voice
-from tests.serving import connect, control
-from tests.support import CACHE, speak, words
 
 pytestmark = pytest.mark.image
 

@@ -5,11 +5,11 @@ from functools import cache
 
 import pytest
 
-from tests import support
+from harness import support
 from wyoming_eveflow.asr.decoder import Decoder
-from wyoming_eveflow.asr.hotwords import Hotword, parse_hotword
-from wyoming_eveflow.asr.vocabulary import alphabets
+from wyoming_eveflow.asr.names.hotwords import Hotword, parse_hotword
 from wyoming_eveflow.errors import EveflowError
+from wyoming_eveflow.parakeet.vocabulary import alphabets
 from wyoming_eveflow.runtime import Cancellation
 
 HARD_NAMES = [

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.support import (
+from harness.support import (
     TEST_DATA,
     VOICES,
     at_level,

@@ -21,10 +21,10 @@ import platformdirs
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
+from harness.serving import connect, control
+from harness.support import CACHE, speak, words
 from tests.manual import ROOT, example, run, running, said_by_each_voice
-from tests.serving import connect, control
-from tests.support import CACHE, speak, words
-from wyoming_eveflow.models.keyword import NAME
+from wyoming_eveflow.wake.direct.download import NAME
 
 pytestmark = pytest.mark.install
 

@@ -8,15 +8,15 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from tests.serving import NO_DOWNLOAD, connect, control, until
+from harness.serving import NO_DOWNLOAD, connect, control, until
 from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.options import Options
 from wyoming_eveflow.runtime import Cancelled
 from wyoming_eveflow.server import engines
 from wyoming_eveflow.server.app import Server
-from wyoming_eveflow.server.asr_queue import Priority
-from wyoming_eveflow.server.limits import Limits
-from wyoming_eveflow.server.listener import Listener
+from wyoming_eveflow.server.net.limits import Limits
+from wyoming_eveflow.server.net.server_socket import Listener
+from wyoming_eveflow.server.parakeet_queue import Priority
 from wyoming_eveflow.server.services import Services
 
 

@@ -1,6 +1,6 @@
 """Both halves through the socket, on recordings where there are any, and else on Piper's speech."""
 
-from tests.support import VOICES, clips, pad, speak, word_error_rate, words
+from harness.support import VOICES, clips, pad, speak, word_error_rate, words
 
 SENTENCES = (
     "The kitchen was warm, and the children were already asleep upstairs.",

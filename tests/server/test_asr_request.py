@@ -7,8 +7,8 @@ import soxr
 from wyoming.asr import Transcribe
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 
-from tests.serving import until
-from tests.support import VOICES, hiss, pad, silence, speak, words
+from harness.serving import until
+from harness.support import VOICES, hiss, pad, silence, speak, words
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 COMMAND = "turn on the light"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import silence, speak, words
+from harness.support import silence, speak, words
 from wyoming_eveflow.asr.segmenter import Segmenter
 from wyoming_eveflow.runtime import Cancellation
 from wyoming_eveflow.server.breath import Breath, starting_with

@@ -3,8 +3,8 @@ import json
 import pytest
 from wyoming.user_event import UserEvent
 
-from tests.serving import detected, proof, wake_phrase
-from tests.support import pad, speak
+from harness.serving import detected, proof, wake_phrase
+from harness.support import pad, speak
 
 LAYER = {"phrases": [{"name": "porch", "text": "smart mirror"}]}
 

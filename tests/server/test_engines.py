@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.serving import detected, wake_phrase
-from tests.support import speak, words
+from harness.serving import detected, wake_phrase
+from harness.support import speak, words
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.server import engines
 

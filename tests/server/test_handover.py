@@ -5,7 +5,7 @@ import asyncio
 import numpy as np
 import pytest
 
-from tests.support import VOICES, hiss, pad, speak, words
+from harness.support import VOICES, hiss, pad, speak, words
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.server import handover
 from wyoming_eveflow.server.joint import continues

@@ -7,8 +7,8 @@ from wyoming.audio import AudioChunk, AudioStop
 from wyoming.info import Describe
 from wyoming.wake import Detect
 
-from tests.serving import detected, pcm, until, wake_phrase
-from tests.support import hiss, pad, silence, speak, words
+from harness.serving import detected, pcm, until, wake_phrase
+from harness.support import hiss, pad, silence, speak, words
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.server import wake_request
 

@@ -1,7 +1,7 @@
 import pytest
 
-from wyoming_eveflow.wake.acoustic import KeywordModel
 from wyoming_eveflow.wake.detector import WakeDetector
+from wyoming_eveflow.wake.direct.keyword_model import KeywordModel
 from wyoming_eveflow.wake.phrase import Phrase, slug
 
 

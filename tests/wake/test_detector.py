@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import VOICES, pad, speak
+from harness.support import VOICES, pad, speak
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.wake.detector import WakeDetector
 from wyoming_eveflow.wake.phrase import Phrase, slug

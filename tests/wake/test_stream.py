@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support import VOICES, hiss, pad, speak
+from harness.support import VOICES, hiss, pad, speak
 from wyoming_eveflow.wake.detector import WakeDetector
 from wyoming_eveflow.wake.engine import STEP
 

@@ -4,21 +4,21 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from ..errors import EveflowError
+from ..parakeet.best_path import best_path
+from ..parakeet.lattice import Lattice, Spelled, Window
+from ..parakeet.spelling_search import SpellingSearch
+from ..parakeet.transducer import Floats, Transducer
+from ..parakeet.trie import Trie
+from ..parakeet.vocabulary import Vocabulary
 from ..runtime import Cancellation
 from ..text import language_code
-from .boosting import Booster, boosted_names
-from .hotword_set import HotwordSet, NameIndex
-from .hotwords import Hotword
-from .languages import LANGUAGES
-from .languages import language as language_of
-from .lattice import Lattice, Spelled, Window
-from .path import best_path
-from .search import NameSearch
-from .spelling_search import SpellingSearch
+from .names.boosting import Booster, boosted_names
+from .names.command_words import LANGUAGES
+from .names.command_words import language as language_of
+from .names.hotword_set import HotwordSet, NameIndex
+from .names.hotwords import Hotword
+from .names.name_search import NameSearch
 from .transcript import Transcript
-from .transducer import Floats, Transducer
-from .trie import Trie
-from .vocabulary import Vocabulary
 
 SearchKind = Literal["beam", "greedy"]
 

@@ -3,12 +3,12 @@
 import numpy as np
 
 from ..audio import SAMPLE_RATE, Samples
+from ..parakeet.best_path import best_path
+from ..parakeet.transducer import Floats, Model
 from ..runtime import Cancellation
 from .decoder import Decoder, SearchKind
-from .hotword_set import HotwordSet
-from .path import best_path
+from .names.hotword_set import HotwordSet
 from .segmenter import Segment, Segmenter
-from .transducer import Floats, Model
 
 _PEAK = 0.5
 _FLOOR = np.random.default_rng(0).standard_normal(SAMPLE_RATE, np.float32) * 5e-4

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..audio import SAMPLE_RATE, Samples
-from .activity import FRAME, VoiceActivity
+from ..voice_activity import FRAME, VoiceActivity
 
 
 def _frames(seconds: float) -> int:

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..parakeet.best_path import Step
+from ..parakeet.vocabulary import Vocabulary
 from ..text import fold, spoken_forms
-from .path import Step
-from .vocabulary import Vocabulary
 
 # "l'" and "'s" are words of their own, so that a name is found after and before them.
 _WORD = re.compile(

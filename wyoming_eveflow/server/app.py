@@ -16,9 +16,9 @@ from ..options import Options
 from ..runtime import Runtime
 from ..storage import sole_use_of
 from .client import Client
-from .connection import Connection
-from .limits import Limits
-from .listener import Listener
+from .net.connection import Connection
+from .net.limits import Limits
+from .net.server_socket import Listener
 from .services import Services
 
 _LOGGER = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ class Server:
         chores = [self.services.engines.retry_missing_models()]
         address = self._listener.public_address
         if address and not self.services.options.no_zeroconf:
-            from .discovery import announce
+            from .net.discovery import announce
 
             chores.append(announce(*address, self.services.identity.server_id))
         return chores

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 from wyoming.asr import Transcript
 from wyoming.event import Event
 
-from ..asr.hotwords import MAX_HOTWORDS
+from ..asr.names.hotwords import MAX_HOTWORDS
 from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError, ModelError
 from ..runtime import Cancellation
 from ..settings import LANGUAGE
-from .asr_queue import Job, Priority
 from .breath import Breath
-from .connection import Connection
 from .intake import AudioIntake
+from .net.connection import Connection
+from .parakeet_queue import Job, Priority
 from .request import Request, optional_texts, read_fields, request_schema
 from .services import Services
 

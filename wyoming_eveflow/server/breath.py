@@ -47,7 +47,7 @@ class Breath:
         self, text: str, segment: "Segment", recognizer: "Recognizer", cancellation: Cancellation
     ) -> str:
         """`text` is the transcript of a segment of the audio that `in_front_of` began."""
-        from ..wake.opinion import Question
+        from ..wake.parakeet.second_opinion import Question
 
         if segment.start > 0:  # the speaker paused after the phrase
             return text

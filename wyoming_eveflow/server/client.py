@@ -14,10 +14,10 @@ from wyoming.wake import Detect
 
 from ..errors import EveflowError
 from .asr_request import AsrRequest
-from .connection import Connection
 from .control import Control
-from .framing import AUDIO_CHUNK, ProtocolError
 from .info import describe
+from .net.connection import Connection
+from .net.framing import AUDIO_CHUNK, ProtocolError
 from .request import Request
 from .services import Services
 from .wake_request import WakeRequest

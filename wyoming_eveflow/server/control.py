@@ -11,8 +11,8 @@ from wyoming.event import Event
 
 from ..errors import EveflowError
 from ..settings import PHRASE_FIELDS, Layer, validate
-from .connection import Connection
-from .framing import ProtocolError
+from .net.connection import Connection
+from .net.framing import ProtocolError
 from .request import read_fields
 from .services import Services
 from .status import control_event

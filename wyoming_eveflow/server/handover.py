@@ -15,8 +15,8 @@ import numpy as np
 from ..audio import SAMPLE_RATE, Samples
 from ..wake.phrase import Phrase
 from .breath import Breath
-from .connection import Connection
 from .joint import continues
+from .net.connection import Connection
 
 _LOGGER = logging.getLogger(__name__)
 

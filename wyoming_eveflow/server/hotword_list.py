@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..asr.hotwords import Hotword, parse_hotword, read_hotwords
+from ..asr.names.hotwords import Hotword, parse_hotword, read_hotwords
 from ..errors import EveflowError
 from ..settings import HotwordSettings
 
 if TYPE_CHECKING:
     from ..asr.decoder import Decoder
-    from ..asr.hotword_set import HotwordSet, Refusal
+    from ..asr.names.hotword_set import HotwordSet, Refusal
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ class HotwordList:
     def compile(
         cls, decoder: "Decoder", file: HotwordFile, settings: HotwordSettings
     ) -> "HotwordList":
-        from ..asr.hotword_set import Refusal
+        from ..asr.names.hotword_set import Refusal
 
         hotwords = list(file.hotwords)
         refused = []

@@ -28,7 +28,7 @@ def asr_model_name(engines: Engines) -> str:
 
 def asr_languages(engines: Engines) -> list[str]:
     if engines.recognizer is None:
-        from ..asr.languages import LANGUAGES
+        from ..asr.names.command_words import LANGUAGES
 
         return list(LANGUAGES)
     return list(engines.recognizer.decoder.languages)

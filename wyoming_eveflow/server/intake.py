@@ -7,7 +7,7 @@ from wyoming.event import Event
 
 from ..audio import SAMPLE_RATE, PcmConverter, PcmFormat, Samples
 from ..errors import EveflowError
-from .framing import ProtocolError
+from .net.framing import ProtocolError
 
 
 class AudioIntake:

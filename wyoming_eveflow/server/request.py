@@ -7,8 +7,8 @@ from wyoming.event import Event
 
 from ..errors import EveflowError
 from ..settings import at_most, validate
-from .connection import Connection
-from .framing import ProtocolError
+from .net.connection import Connection
+from .net.framing import ProtocolError
 from .services import Services
 
 _DEEPEST_CONTEXT = 32

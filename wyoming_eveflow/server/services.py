@@ -7,10 +7,10 @@ from typing import TypeVar
 
 from ..identity import load_identity
 from ..options import Options
-from .asr_queue import AsrQueue
 from .engines import Engines
 from .handover import Handovers
-from .limits import Limits
+from .net.limits import Limits
+from .parakeet_queue import AsrQueue
 from .status import Status
 
 T = TypeVar("T")

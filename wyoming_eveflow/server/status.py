@@ -8,9 +8,9 @@ from wyoming.user_event import UserEvent
 
 from .. import __version__
 from ..wake.engine import WakeEvent
-from .connection import Connection
 from .engines import Engines
 from .info import asr_languages, asr_model_name
+from .net.connection import Connection
 
 _MOST_LISTED_REFUSALS = 100
 _LONGEST_ECHO = 500

@@ -13,10 +13,10 @@ from wyoming.wake import Detection, NotDetected
 from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError, ModelError
 from ..wake.engine import Check, Finding, WakeEvent
-from .asr_queue import Priority
-from .connection import Connection
 from .handover import Tail
 from .intake import AudioIntake
+from .net.connection import Connection
+from .parakeet_queue import Priority
 from .request import Request, optional_texts, read_fields, request_schema
 from .services import Services
 

@@ -10,7 +10,7 @@ from ..audio import Samples
 from ..errors import EveflowError, ModelError
 from ..runtime import Cancellation
 from ..text import fold
-from .direct import DirectEngine
+from .direct.listener import DirectEngine
 from .engine import STEP, Check, Engine, Finding, Target, WakeEvent
 from .phrase import Phrase, PhraseReport
 from .stream import PhraseSet, WakeStream
@@ -35,7 +35,7 @@ class WakeDetector:
         if engine == "parakeet" and recognizer is None:
             raise ModelError("The parakeet wake engine needs the speech-to-text model")
         if recognizer is not None and engine in ("auto", "parakeet"):
-            from .parakeet import ParakeetEngine
+            from .parakeet.listener import ParakeetEngine
 
             self._parakeet = ParakeetEngine(recognizer)
         if engine == "sherpa" and model_dir is not None:

@@ -8,13 +8,13 @@ import numpy as np
 
 from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError
-from ..models.keyword import KeywordFiles
-from .acoustic import KeywordModel
+from .direct.download import KeywordFiles
+from .direct.keyword_model import KeywordModel
+from .direct.phrase_graph import Graph
+from .direct.thresholds import commonness, is_weak
+from .direct.vocabulary import Pieces
 from .engine import Finding, Target
-from .graph import Graph
 from .phrase import Phrase
-from .pieces import Pieces
-from .thresholds import commonness, is_weak
 
 FLUSH = SAMPLE_RATE
 # The spotter gives no times that survive its own resets, so these are typical ones.

@@ -1,0 +1,1 @@
+"""Speech to text: right actions, names and word error rates."""

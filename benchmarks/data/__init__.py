@@ -1,0 +1,1 @@
+"""The recordings, phrases and homes that benchmarks share."""

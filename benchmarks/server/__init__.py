@@ -1,0 +1,1 @@
+"""The server as a whole: speed, load and endurance."""

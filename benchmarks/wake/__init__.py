@@ -1,0 +1,1 @@
+"""Wake phrases: misses, false wakes and delay."""

@@ -1,0 +1,1 @@
+"""What tests and benchmarks share: speech, noise, and a real server with a client."""

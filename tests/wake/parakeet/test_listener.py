@@ -1,0 +1,108 @@
+import itertools
+import time
+
+import numpy as np
+import pytest
+
+from harness.support import VOICES, clips, hiss, pad, silence, speak
+from wyoming_eveflow.audio import SAMPLE_RATE
+from wyoming_eveflow.runtime import Cancellation
+from wyoming_eveflow.wake.detector import WakeDetector
+from wyoming_eveflow.wake.engine import Check
+from wyoming_eveflow.wake.phrase import Phrase
+
+
+@pytest.fixture
+def parakeet(recognizer):
+    """As when the keyword model can't be had."""
+    return WakeDetector(None, "auto", recognizer)
+
+
+def said(text, voice=VOICES[0]):
+    return pad(speak(text, voice), 0.6, 1)
+
+
+@pytest.mark.parametrize("voice", VOICES[:2])
+def test_wakes_on_an_english_phrase(parakeet, listening, woken, voice):
+    listening(parakeet, "hey eve", "computer")
+    assert [report.engine for report in parakeet.phrases.reports] == ["parakeet"] * 2
+    audio = np.concatenate([said("Computer.", voice), said("Hey Eve.", voice)])
+    assert woken(parakeet, audio) == ["computer", "hey_eve"]
+
+
+@pytest.mark.parametrize("text", ["Heavy.", "Hey Steve.", "Commuter.", "Alexander.", "Jarvis."])
+def test_a_near_sound_does_not_wake(parakeet, listening, woken, text):
+    listening(parakeet, "hey eve", "computer", "alexa", "hey jarvis")
+    assert woken(parakeet, said(text)) == []
+
+
+def test_wakes_at_the_very_end_of_a_stream(parakeet, listening, woken):
+    assert woken(listening(parakeet, "computer"), speak("Computer.")) == ["computer"]
+
+
+def test_wakes_while_the_command_is_still_being_said(parakeet, listening):
+    speech = speak("Computer turn on the light in the kitchen and the one in the hall as well.")
+    [event] = listening(parakeet, "computer").spot(pad(speech, 1, 1))
+    assert event.detected
+    assert event.at < len(speech)
+    assert 1.4 < event.end / SAMPLE_RATE < 1.8
+
+
+def test_a_pause_between_the_words_is_allowed(parakeet, listening, woken):
+    words = [speak("Hello,"), silence(0.3), speak("computer.")]
+    assert woken(listening(parakeet, "hello computer"), pad(np.concatenate(words), 0.5, 1))
+
+
+@pytest.mark.parametrize("language", ["de", "fr", "ru"])
+def test_wakes_in_another_language(parakeet, listening, woken, language):
+    recorded = [c for c in clips("commands-other-languages") if c.row["language"] == language]
+    spoken = [(clip.text, clip.samples) for clip in recorded if len(clip.text.split()) == 3][:3]
+    text = "Алекса" if language == "ru" else "Hallo Computer"
+    for phrase, audio in spoken or [(text, speak(text.replace("Алекса", "Alexa")))]:
+        listening(parakeet, Phrase("name", phrase, language=language))
+        assert woken(parakeet, pad(audio, 0.5, 1)) == ["name"], phrase
+
+
+def test_the_language_chooses_the_engine_and_the_number_words(wake_model, recognizer, listening):
+    german = Phrase("a", "Hallo Jürgen 2", language="de-AT")
+    others = [Phrase("b", "привет дом", language="ru"), Phrase("c", "konnichiwa", language="ja")]
+    detector = listening(WakeDetector(wake_model, "auto", recognizer), "hey eve", german, *others)
+    assert [(report.engine, report.code) for report in detector.phrases.reports] == [
+        ("direct", None),
+        ("parakeet", None),
+        ("parakeet", None),
+        (None, "unsupported-language"),
+    ]
+    assert german.spoken() == ["hallo jürgen zwei"]
+
+
+def test_a_quiet_room_asks_nothing_of_parakeet(parakeet, listening):
+    stream = listening(parakeet, "computer").open()
+    assert stream.feed(hiss(20)) + stream.finish() == []
+
+
+def test_a_murmur_does_not_wake(parakeet, listening, woken):
+    audio = np.concatenate([said(text) for text in ("Yeah.", "Uh.", "Oh.")])
+    assert woken(listening(parakeet, "computer", "hey eve"), audio) == []
+
+
+def test_a_shed_check_finds_nothing(parakeet, listening):
+    stream = listening(parakeet, "computer").open()
+    [check] = stream.feed(said("Computer."))
+    assert stream.resolve(check, None) == []
+
+
+def test_checks_are_shed_once_they_have_used_their_share(parakeet, listening, monkeypatch):
+    stream = listening(parakeet, "computer").open()
+    # A machine on which each check takes 4 s of processor.
+    monkeypatch.setattr(time, "process_time", itertools.count(step=4).__next__)
+
+    def asks():
+        checks = [found for found in stream.feed(said("Hello.")) if isinstance(found, Check)]
+        for check in checks:
+            check.run(Cancellation())
+        return len(checks)
+
+    assert [asks() for _ in range(4)] == [1, 1, 0, 0]
+    stream.feed(silence(15))
+    assert asks() == 1

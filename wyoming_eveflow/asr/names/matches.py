@@ -1,0 +1,45 @@
+"""Names placed on words of a transcript."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from ...parakeet.vocabulary import spelling
+from ..transcript import Span, Transcript
+from .command_words import Language
+from .guards import keeps_meaning
+from .hotword_set import Name, NameIndex
+
+
+@dataclass(frozen=True)
+class Match:
+    span: Span
+    name: Name
+    #: The way of saying the name that is closest to the span.
+    form: str
+    #: From 0 to 1, by sound.
+    likeness: float = 1.0
+
+
+def spelled_names(
+    transcript: Transcript, indexes: Sequence[NameIndex], language: Language
+) -> list[Match]:
+    """Where whole words have a name's letters. Of two that overlap, the longer counts."""
+    matches = []
+    for span in transcript.spans(max(index.most_words for index in indexes)):
+        letters = spelling(span.said)
+        for index in indexes:
+            if name := index.spelled(transcript.written(span), span.said):
+                form = next((f for f in name.forms if spelling(f) == letters), span.said)
+                if keeps_meaning(transcript, span, form, language):
+                    matches.append(Match(span, name, form))
+                break
+    return without_overlaps(sorted(matches, key=lambda match: -len(match.span.words)))
+
+
+def without_overlaps(matches: Iterable[Match]) -> list[Match]:
+    """Earlier matches win."""
+    kept: list[Match] = []
+    for match in matches:
+        if not any(match.span.overlaps(other.span) for other in kept):
+            kept.append(match)
+    return kept

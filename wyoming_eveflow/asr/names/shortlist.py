@@ -1,0 +1,57 @@
+"""Pairs words of the best path with the names that sound like them."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from rapidfuzz.distance import Indel
+from rapidfuzz.process import cdist
+
+from ...pronunciation import traits_of
+from ..transcript import Span, Transcript
+from .command_words import Language
+from .guards import keeps_meaning
+from .hotword_set import Name, NameIndex
+from .matches import Match
+
+_LEAST_LIKENESS = 0.5
+_MATCHES = 6
+_WORDS_PER_FURTHER_MATCH = 2
+
+
+def shortlist(
+    transcript: Transcript, indexes: Sequence[NameIndex], language: Language, taken: Sequence[Match]
+) -> list[Match]:
+    """Likest first. Words that already spell a name are only offered to a longer one."""
+    most_words = max(index.most_words for index in indexes)
+    spans = [
+        span
+        for span in transcript.spans(most_words)
+        if all(span.surrounds(match.span) for match in taken if span.overlaps(match.span))
+    ]
+    heard = traits_of([span.said for span in spans], language.code)
+    most = _MATCHES + len(transcript.words) // _WORDS_PER_FURTHER_MATCH
+    # Twice as many as wanted, since some will repeat a name or fail a guard.
+    pairs = [match for index in indexes for match in _likest(spans, heard, index, 2 * most)]
+    displaced = {
+        (span, match.name) for match in taken for span in spans if span.overlaps(match.span)
+    }
+    kept: dict[tuple[Span, Name], Match] = {}
+    for match in sorted(pairs, key=lambda match: -match.likeness):
+        key = (match.span, match.name)
+        if (
+            len(kept) < most
+            and key not in kept
+            and key not in displaced
+            and keeps_meaning(transcript, match.span, match.form, language)
+        ):
+            kept[key] = match
+    return list(kept.values())
+
+
+def _likest(spans: list[Span], heard: list[str], index: NameIndex, most: int) -> Iterator[Match]:
+    likeness = cdist(heard, index.traits, scorer=Indel.normalized_similarity).ravel()
+    near = np.flatnonzero(likeness >= _LEAST_LIKENESS)
+    for place in near[np.argsort(-likeness[near], kind="stable")[:most]]:
+        row, column = divmod(place, len(index.forms))
+        name, form = index.forms[column]
+        yield Match(spans[row], name, form, float(likeness[place]))

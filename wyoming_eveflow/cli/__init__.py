@@ -1,0 +1,1 @@
+"""The command line: arguments in, the server or a file command out."""

@@ -1,0 +1,170 @@
+"""The commands that run the server's engines on files."""
+
+import json
+import logging
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ..asr.names.hotwords import read_hotwords
+from ..audio import SAMPLE_RATE, stream_file
+from ..errors import EveflowError, ModelError
+from ..loading import keyword_model_dir, load_detector, load_recognizer, log_phrases, log_refusals
+from ..options import Options
+from ..runtime import CPU_PROVIDER, Cancellation
+from ..settings import Settings, typed_phrases
+from ..wake.direct.download import KeywordFiles
+from ..wake.engine import WakeEvent
+from ..wake.sherpa import keywords_file
+
+if TYPE_CHECKING:
+    from ..asr.names.hotword_set import HotwordSet
+    from ..asr.recognizer import Recognizer
+    from ..asr.segmenter import Segment
+
+_LOGGER = logging.getLogger(__name__)
+
+
+def transcribe(options: Options, paths: Sequence[Path], as_json: bool) -> int:
+    _require_some_audio(paths)
+    listed = read_hotwords(options.hotwords) if options.hotwords else []
+    recognizer = load_recognizer(options)
+    decoder = recognizer.decoder
+    language = decoder.resolve_language(options.language)
+    hotwords = decoder.compile(listed, options.hotword_strength, language or "en")
+    log_refusals(hotwords.refused)
+
+    def print_transcript(path: Path) -> None:
+        text = " ".join(_texts(path, recognizer, hotwords, language))
+        if as_json:
+            _print_json({"file": str(path), "text": text, **_about_parakeet(recognizer)})
+        else:
+            print(f"{_shown(path)}: {text}" if len(paths) > 1 else text, flush=True)
+
+    return _for_each(paths, print_transcript)
+
+
+def spot(options: Options, paths: Sequence[Path], as_json: bool) -> int:
+    _require_some_audio(paths)
+    recognizer = None
+    try:
+        recognizer = load_recognizer(options) if options.uses_parakeet else None
+    except ModelError as error:
+        _LOGGER.warning("Going on without Parakeet. %s", error)
+    detector, failure = load_detector(options, recognizer)
+    if failure:
+        _LOGGER.warning("Going on with Parakeet alone. %s", failure)
+    detector.phrases = detector.compile(Settings(options).phrases)
+    log_phrases(detector.phrases)
+    if not detector.phrases.targets:
+        raise EveflowError("There is no usable wake phrase to listen for")
+
+    engines = {engine.name for engine, _ in detector.phrases.targets}
+    if recognizer and engines == {"parakeet"}:
+        about = _about_parakeet(recognizer)
+    else:
+        about = _about_keyword_model(options)
+
+    def print_findings(path: Path) -> None:
+        events = detector.spot(stream_file(path))
+        heard = None
+        if not events and recognizer and not path.is_fifo():
+            heard = next(_texts(path, recognizer, None, options.language), "")
+        if as_json:
+            found = {
+                "detections": [_fields(event) for event in events if event.detected],
+                "near_misses": [_fields(event) for event in events if not event.detected],
+            }
+            _print_json({"file": str(path), **found, "heard": heard, **about})
+        else:
+            for line in [*map(_line, events)] or ["nothing came close" + _instead(heard)]:
+                print(f"{_shown(path)}: {line}", flush=True)
+
+    return _for_each(paths, print_findings)
+
+
+def keywords(options: Options, typed: Sequence[str]) -> None:
+    print(keywords_file(keyword_model_dir(options), typed_phrases(typed, options)), end="")
+
+
+def _require_some_audio(paths: Sequence[Path]) -> None:
+    """A mistyped name must not wait for a model to download."""
+    if len(paths) == 1 and not paths[0].is_fifo():
+        with closing(stream_file(paths[0])) as blocks:
+            next(blocks)
+
+
+def _for_each(paths: Sequence[Path], handle: Callable[[Path], None]) -> int:
+    """A bad file doesn't stop the others, but shows in the exit status."""
+    status = 0
+    for path in paths:
+        try:
+            handle(path)
+        except EveflowError as error:
+            _LOGGER.error("%s", error)
+            status = 1
+    return status
+
+
+def _segments(path: Path) -> Iterator["Segment"]:
+    from ..asr.segmenter import Segmenter
+
+    segmenter = Segmenter()
+    for block in stream_file(path):
+        yield from segmenter.feed(block)
+    yield from segmenter.finish()
+
+
+def _texts(
+    path: Path, recognizer: "Recognizer", hotwords: "HotwordSet | None", language: str | None
+) -> Iterator[str]:
+    """Of each segment that has words."""
+    for segment in _segments(path):
+        if text := recognizer.transcribe_segment(segment, hotwords, language, Cancellation()):
+            yield text
+
+
+def _about_keyword_model(options: Options) -> dict[str, str]:
+    folder = keyword_model_dir(options)
+    quantised = "int8" in KeywordFiles.find(folder).encoder.name
+    quantisation = "int8" if quantised else "float"
+    return {"model": folder.resolve().name, "quantisation": quantisation, "provider": CPU_PROVIDER}
+
+
+def _about_parakeet(recognizer: "Recognizer") -> dict[str, str]:
+    model = recognizer.model
+    return {"model": model.name, "quantisation": model.quantisation, "provider": model.provider}
+
+
+def _fields(event: WakeEvent) -> dict[str, Any]:
+    return {
+        "name": event.name,
+        "phrase": event.phrase,
+        "seconds": round(event.end / SAMPLE_RATE, 2),
+        "score": round(event.score, 2),
+        "threshold": round(event.threshold, 2),
+        "heard": event.heard,
+    }
+
+
+def _line(event: WakeEvent) -> str:
+    return (
+        f"{event.end / SAMPLE_RATE:.2f} s: {'detected' if event.detected else 'near miss'} "
+        f"{event.phrase!r}, score {event.score:.1f} (needs {event.threshold:.1f})"
+        + _instead(event.heard)
+    )
+
+
+def _instead(heard: str | None) -> str:
+    return f", heard {heard!r}" if heard else ""
+
+
+def _shown(path: Path) -> str:
+    """A name from an old Windows share need not be UTF-8."""
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _print_json(fields: dict[str, Any]) -> None:
+    print(json.dumps(fields), flush=True)

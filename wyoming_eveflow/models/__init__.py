@@ -1,1 +1,0 @@
-"""Which models to download, and how they are verified and stored."""

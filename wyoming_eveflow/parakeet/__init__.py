@@ -1,0 +1,1 @@
+"""The speech model alone: its files, its graphs, and searches over its output."""

@@ -1,0 +1,1 @@
+"""Getting Parakeet onto this machine: download, build, verify and store."""

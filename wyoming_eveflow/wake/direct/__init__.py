@@ -1,0 +1,1 @@
+"""The default wake engine, which scores phrases on the small keyword model."""

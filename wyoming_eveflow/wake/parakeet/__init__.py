@@ -1,0 +1,1 @@
+"""Wake phrases as the speech model hears them."""
