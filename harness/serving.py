@@ -1,4 +1,4 @@
-"""A real server in a subprocess, and a small Wyoming client. Benchmarks use them too."""
+"""A real server in a subprocess, and a small Wyoming client."""
 
 import asyncio
 import hmac
@@ -23,7 +23,8 @@ from wyoming.ping import Ping
 from wyoming.user_event import UserEvent
 from wyoming.wake import Detect
 
-from harness.support import pad, speak
+from harness.mixing import pad
+from harness.synthesis import speak
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.identity import load_identity
 

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from harness.support import CACHE, new_data_dir
+from harness.paths import CACHE, new_data_dir
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.runtime import Runtime
 

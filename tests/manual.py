@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import psutil
 
+from harness.mixing import pad
 from harness.serving import ServerProcess
-from harness.support import VOICES, pad, speak
+from harness.synthesis import VOICES, speak
 
 ROOT = Path(__file__).parent.parent
 

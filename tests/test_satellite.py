@@ -6,8 +6,9 @@ import tempfile
 
 from wyoming.event import Event
 
+from harness.corpus import clips
+from harness.mixing import pad
 from harness.serving import connect, pcm, serve
-from harness.support import clips, pad
 from tests.manual import ROOT, example, run, running, said_by_each_voice
 
 # Plays a file of raw audio again and again, at twice its pace.

@@ -2,7 +2,8 @@ import pytest
 
 from wyoming_eveflow.errors import EveflowError
 from wyoming_eveflow.options import Options
-from wyoming_eveflow.settings import Layer, LayerStore, Settings
+from wyoming_eveflow.server.layer_store import LayerStore
+from wyoming_eveflow.settings import Layer, Settings
 
 
 def phrases(layer=None, **options):

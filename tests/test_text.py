@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wyoming_eveflow.asr.names.command_words import LANGUAGES
+from wyoming_eveflow.parakeet.languages import LANGUAGES
 from wyoming_eveflow.text import MAX_FORMS, fold, spoken_forms, tidy
 
 

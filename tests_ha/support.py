@@ -29,7 +29,7 @@ def _python(*arguments, environment):
 
 @cache
 def _ask_support(expression):
-    code = f"from harness.support import *; print({expression})"
+    code = f"from harness.paths import *; from harness.synthesis import *; print({expression})"
     return _python("-c", code, environment=os.environ | _NO_DOWNLOAD)
 
 

@@ -16,6 +16,7 @@ from .wake.stream import PhraseSet
 if TYPE_CHECKING:
     from .asr.names.hotword_set import Refusal
     from .asr.recognizer import Recognizer
+    from .parakeet.speech_model import Parakeet
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -42,26 +43,27 @@ def load_detector(
     options: Options, recognizer: "Recognizer | None"
 ) -> tuple[WakeDetector, ModelError | None]:
     """Also gives the keyword model's failure, if Parakeet stands in for it."""
+    parakeet = recognizer.parakeet if recognizer else None
     try:
-        return _load_chosen_detector(options, recognizer), None
+        return _load_chosen_detector(options, parakeet), None
     except ModelError as error:
         if recognizer is None or options.wake_engine != "auto":
             raise
-        return WakeDetector(None, "auto", recognizer), error
+        return WakeDetector(None, "auto", parakeet), error
 
 
-def _load_chosen_detector(options: Options, recognizer: "Recognizer | None") -> WakeDetector:
+def _load_chosen_detector(options: Options, parakeet: "Parakeet | None") -> WakeDetector:
     if options.wake_engine == "parakeet":
-        return WakeDetector(None, options.wake_engine, recognizer)
+        return WakeDetector(None, options.wake_engine, parakeet)
     folder = keyword_model_dir(options)
     try:
-        return WakeDetector(folder, options.wake_engine, recognizer)
+        return WakeDetector(folder, options.wake_engine, parakeet)
     except ModelError as error:
         if options.wake_model:
             raise
         _LOGGER.warning("The keyword model is damaged, and will be downloaded again. %s", error)
     shutil.rmtree(folder, ignore_errors=True)
-    return WakeDetector(keyword_model_dir(options), options.wake_engine, recognizer)
+    return WakeDetector(keyword_model_dir(options), options.wake_engine, parakeet)
 
 
 def log_phrases(phrases: PhraseSet, before: PhraseSet | None = None) -> None:

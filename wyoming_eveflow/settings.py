@@ -1,10 +1,8 @@
 """Home Assistant's layer of settings, and its union with the operator's."""
 
-import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from pathlib import Path
 from typing import Any
 
 import voluptuous as vol
@@ -12,14 +10,10 @@ import voluptuous as vol
 from .asr.names.hotwords import MAX_HOTWORDS
 from .errors import EveflowError
 from .options import Options
-from .storage import DamagedFile, StoredFile
 from .wake.phrase import DEFAULT_SENSITIVITY, Phrase, slug
-
-_LOGGER = logging.getLogger(__name__)
 
 DEFAULT_PHRASE = "hey eve"
 MAX_PHRASES = 100
-_FORMAT_VERSION = 1
 
 
 def at_most(limit: int, things: str) -> vol.Length:
@@ -157,27 +151,3 @@ def _unused_name(name: str, used: set[str]) -> str:
     if name not in used:
         return name
     return next(f"{name}_{n}" for n in count(2) if f"{name}_{n}" not in used)
-
-
-class LayerStore:
-    """Keeps the last pushed layer, for when the server starts before Home Assistant does."""
-
-    def __init__(self, data_dir: Path) -> None:
-        self._file = StoredFile(
-            data_dir / "settings.json", _FORMAT_VERSION, lambda file: Layer.parse(file["layer"])
-        )
-        self._stored: Layer | None = None
-
-    def load(self) -> Layer | None:
-        try:
-            self._stored = self._file.read()
-        except DamagedFile as error:
-            _LOGGER.error("%s Home Assistant sends its settings again when it connects.", error)
-            # Not None, which would bring back a default phrase that the user may have removed.
-            self.save(Layer.parse(None))
-        return self._stored
-
-    def save(self, layer: Layer) -> None:
-        if layer != self._stored:  # each reconnect pushes the same again, and SD cards wear
-            self._file.write({"layer": layer.source})
-            self._stored = layer

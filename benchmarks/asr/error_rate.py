@@ -11,7 +11,9 @@ import jiwer
 import numpy as np
 
 from benchmarks.report import print_table, rate_interval, stock_exports
-from harness.support import CACHE, clips, words
+from harness.corpus import clips
+from harness.paths import CACHE
+from harness.scoring import words
 from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.parakeet.install.store import DEFAULT_MODEL, load_parakeet
 from wyoming_eveflow.runtime import Runtime

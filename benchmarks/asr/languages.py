@@ -12,10 +12,10 @@ import numpy as np
 from benchmarks.data import name_utterances
 from benchmarks.data.name_utterances import Utterance, as_said, has_false_name, mentions, percent
 from benchmarks.report import print_table
-from harness import support
+from harness import corpus
 from wyoming_eveflow.asr.lexicon import lexicon
-from wyoming_eveflow.asr.names.command_words import LANGUAGES
 from wyoming_eveflow.asr.recognizer import Recognizer
+from wyoming_eveflow.parakeet.languages import LANGUAGES
 
 # A word belongs to another language if it is this common there, and ten times rarer in this one.
 FOREIGN_ZIPF = 4.0
@@ -75,7 +75,7 @@ def row(recognizer, code, clips):
 def main():
     recognizer = Recognizer(name_utterances.RememberingModel())
     by_language = {}
-    for clip in support.clips("commands-other-languages"):
+    for clip in corpus.clips("commands-other-languages"):
         by_language.setdefault(clip.row["language"], []).append(clip)
     header = ["Language", "Clips"]
     for measure in ("WER", "Names right", "False names"):

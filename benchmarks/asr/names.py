@@ -16,7 +16,7 @@ from benchmarks.asr import names_peer
 from benchmarks.data import name_utterances
 from benchmarks.data.name_utterances import Utterance, has_false_name, mentions, more_names, percent
 from benchmarks.report import hardware, print_table
-from harness import support
+from harness import corpus, scoring
 from wyoming_eveflow.asr.names.hotwords import Hotword
 from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.runtime import Cancellation
@@ -28,7 +28,7 @@ PEER_SCORES = (2.0, 3.0, 5.0)
 
 def commands(extra=0):
     listed = (*name_utterances.word_list("names/hotwords.txt"), *more_names(extra))
-    clips = [*support.clips("names"), *support.clips("commands")]
+    clips = [*corpus.clips("names"), *corpus.clips("commands")]
     return [Utterance(clip, listed, clip.row.get("name", ""), SNR_DB) for clip in clips]
 
 
@@ -41,7 +41,7 @@ def name_results(utterances, texts):
 
 def word_errors(utterance, text):
     """Errors on listed words, their number, and the same for the others (Le et al. 2021)."""
-    aligned = jiwer.process_words(support.words(utterance.clip.text), support.words(text))
+    aligned = jiwer.process_words(scoring.words(utterance.clip.text), scoring.words(text))
     [said], [written], [chunks] = aligned.references, aligned.hypotheses, aligned.alignments
     wrong = []
     for chunk in chunks:

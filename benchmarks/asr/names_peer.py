@@ -7,7 +7,7 @@ from functools import cache
 import sherpa_onnx
 
 from benchmarks.report import stock_exports
-from harness import support
+from harness import paths
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 
@@ -24,7 +24,7 @@ def _transcribe(utterance, score):
     hotwords = "/".join(f"{name} :{score}" for name in sorted(casings))
     samples = utterance.samples
     key = hashlib.sha256(f"{sherpa_onnx.__version__} {hotwords}".encode() + samples.tobytes())
-    path = support.CACHE / "sherpa-transcripts" / f"{key.hexdigest()[:24]}.txt"
+    path = paths.CACHE / "sherpa-transcripts" / f"{key.hexdigest()[:24]}.txt"
     if not path.exists():
         stream = _recognizer().create_stream(hotwords)
         stream.accept_waveform(SAMPLE_RATE, samples)

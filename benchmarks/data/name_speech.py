@@ -16,7 +16,7 @@ import soxr
 from huggingface_hub import hf_hub_download
 from piper import PiperVoice, SynthesisConfig
 
-from harness import support
+from harness import paths, synthesis
 from wyoming_eveflow.audio import SAMPLE_RATE, read_file
 from wyoming_eveflow.runtime import Runtime
 
@@ -40,7 +40,7 @@ TEMPLATES = (
 )
 # Piper's last voice is slow to run. Flite's are plainer, and guess pronunciations differently.
 VOICE_SHARES = {
-    **dict(zip(support.VOICES, (6, 6, 1), strict=True)),
+    **dict(zip(synthesis.VOICES, (6, 6, 1), strict=True)),
     **dict.fromkeys(("slt", "rms", "awb", "kal16"), 2),
 }
 
@@ -59,7 +59,7 @@ class Command:
     @property
     def samples(self):
         key = hashlib.sha256(repr(self).encode()).hexdigest()[:24]
-        path = support.CACHE / "speech" / f"{key}.flac"
+        path = paths.CACHE / "speech" / f"{key}.flac"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             soundfile.write(path, _speak(self.text, random.Random(key)), SAMPLE_RATE)
@@ -94,7 +94,7 @@ def _speak(text, chance):
     """Played faster or slower, so that a few voices become many."""
     [voice] = chance.choices(list(VOICE_SHARES), list(VOICE_SHARES.values()))
     pitch = chance.uniform(0.88, 1.14)
-    synthesise = _piper if voice in support.VOICES else _flite
+    synthesise = _piper if voice in synthesis.VOICES else _flite
     audio, rate = synthesise(text, voice, pitch * chance.uniform(0.88, 1.12))
     return soxr.resample(audio / 2, rate * pitch, SAMPLE_RATE)
 

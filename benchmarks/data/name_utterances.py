@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.data.name_speech import tuning_commands, tuning_names
 from benchmarks.report import rate_interval
-from harness import support
+from harness import corpus, mixing, paths, scoring
 from wyoming_eveflow.asr.names.hotwords import Hotword
 from wyoming_eveflow.asr.segmenter import Segmenter
 from wyoming_eveflow.parakeet.install.store import DEFAULT_MODEL, load_parakeet
@@ -38,8 +38,8 @@ class Utterance:
             return self.clip.samples
         chance = random.Random(f"{self.clip.text} {self.draw}")
         noise = chance.choice(_noises()[self.draw % 2 :: 2]).samples
-        padded = support.pad(self.clip.samples, chance.uniform(0.2, 0.6), 0.7)
-        return support.add_noise(padded, noise, self.snr_db)
+        padded = mixing.pad(self.clip.samples, chance.uniform(0.2, 0.6), 0.7)
+        return mixing.add_noise(padded, noise, self.snr_db)
 
     @cached_property
     def segments(self):
@@ -51,14 +51,14 @@ class RememberingModel:
     """Parakeet, with the encoder's output kept on disk between settings and between runs."""
 
     def __init__(self):
-        self._model = model = load_parakeet(DEFAULT_MODEL, support.CACHE, Runtime(threads=1))
+        self._model = model = load_parakeet(DEFAULT_MODEL, paths.CACHE, Runtime(threads=1))
         self.pieces, self.start = model.pieces, model.start
         self.predict, self.join = model.predict, model.join
-        self._fingerprint = model.encode(support.hiss(1), Cancellation()).tobytes()
+        self._fingerprint = model.encode(mixing.hiss(1), Cancellation()).tobytes()
 
     def encode(self, samples, cancellation):
         key = hashlib.sha256(self._fingerprint + samples.tobytes()).hexdigest()[:24]
-        path = support.CACHE / "frames" / f"{key}.npy"
+        path = paths.CACHE / "frames" / f"{key}.npy"
         if not path.exists():
             path.parent.mkdir(parents=True, exist_ok=True)
             np.save(path, self._model.encode(samples, cancellation))
@@ -68,7 +68,7 @@ class RememberingModel:
 @cache
 def as_said(text, language="en"):
     """Folded words with numbers spelled out, so that "Lamp 2" and "lamp two." are equal."""
-    forms = (spoken_forms(word, language) for word in support.words(text.replace("_", " ")).split())
+    forms = (spoken_forms(word, language) for word in scoring.words(text.replace("_", " ")).split())
     return fold(" ".join(form[0] for form in forms if form))
 
 
@@ -79,12 +79,12 @@ def mentions(text, name, language="en"):
 
 @cache
 def _noises():
-    return support.clips("noise")
+    return corpus.clips("noise")
 
 
 @cache
 def word_list(file):
-    return tuple((support.TEST_DATA / "speech" / file).read_text(encoding="utf-8").splitlines())
+    return tuple((paths.TEST_DATA / "speech" / file).read_text(encoding="utf-8").splitlines())
 
 
 @cache
@@ -99,7 +99,7 @@ def more_names(count):
 
 def librispeech(count, for_tuning=False):
     """Each with its own rare words and 100 others. Half of the speakers are kept for tuning."""
-    clips = support.clips("librispeech")
+    clips = corpus.clips("librispeech")
     speakers = sorted({clip.path.parent.name for clip in clips})[not for_tuning :: 2]
     clips = [clip for clip in clips if clip.path.parent.name in speakers]
     random.Random(0).shuffle(clips)

@@ -9,7 +9,7 @@ from functools import cache, partial
 import numpy as np
 
 from benchmarks.data.wake_phrases import MORE_PHRASES, NEAR_SOUNDING
-from harness import support
+from harness import corpus, mixing, paths, synthesis
 from wyoming_eveflow.audio import SAMPLE_RATE, read_file
 
 CONDITIONS = ("clean", "noise", "echo")
@@ -17,7 +17,7 @@ MIN_CLIPS = 50
 SNR_DB = 10
 # Constants are chosen on the first half of the recordings, and reported on the second.
 TUNING, HELD_OUT = 0, 1
-VOICES = {TUNING: ("en_US-kristin-medium", "en_US-norman-medium"), HELD_OUT: support.VOICES}
+VOICES = {TUNING: ("en_US-kristin-medium", "en_US-norman-medium"), HELD_OUT: synthesis.VOICES}
 _SOUNDS_IN_A_RECORDING = 105
 
 
@@ -37,7 +37,7 @@ class Recording:
 def wake_clips(half):
     """Each phrase that has enough recordings, with them."""
     by_phrase = defaultdict(list)
-    for clip in support.clips("wake"):
+    for clip in corpus.clips("wake"):
         by_phrase[clip.text].append(clip)
     return {text: _half(all_, half) for text, all_ in by_phrase.items() if len(all_) >= MIN_CLIPS}
 
@@ -50,22 +50,22 @@ def _half(items, half):
 
 @cache
 def _noises():
-    return [clip.samples[: 30 * SAMPLE_RATE] for clip in support.clips("noise")]
+    return [clip.samples[: 30 * SAMPLE_RATE] for clip in corpus.clips("noise")]
 
 
 @cache
 def _rooms():
-    return [read_file(path) for path in sorted(support.TEST_DATA.glob("speech/rooms/*.wav"))]
+    return [read_file(path) for path in sorted(paths.TEST_DATA.glob("speech/rooms/*.wav"))]
 
 
 def staged(samples, condition, key):
     """A clip with 0.5 to 1 s before it and 1 s after."""
     random = np.random.default_rng(zlib.crc32(key.encode()))
     before = random.uniform(0.5, 1)
-    audio = support.pad(samples, before, 1)
+    audio = mixing.pad(samples, before, 1)
     if condition == "noise":
         noise = _noises()[random.integers(len(_noises()))]
-        audio = support.add_noise(audio, np.roll(noise, random.integers(len(noise))), SNR_DB)
+        audio = mixing.add_noise(audio, np.roll(noise, random.integers(len(noise))), SNR_DB)
     elif condition == "echo":
         room = _rooms()[random.integers(len(_rooms()))]
         size = 1 << (len(audio) + len(room)).bit_length()
@@ -88,7 +88,7 @@ def real_phrases(half):
 
 def synthetic_speech(half):
     def load(said, voice):
-        return staged(support.speak(f"{said}.", voice), "clean", said + voice)
+        return staged(synthesis.speak(f"{said}.", voice), "clean", said + voice)
 
     texts = [("piper", phrase, phrase) for phrase in MORE_PHRASES]
     texts += [("near", phrase, said) for phrase, near in NEAR_SOUNDING.items() for said in near]
@@ -102,10 +102,10 @@ def synthetic_speech(half):
 def other_speech(half):
     """A long recording of each LibriSpeech reader, and some of sounds that woke another engine."""
     readers = defaultdict(list)
-    for clip in support.clips("librispeech"):
+    for clip in corpus.clips("librispeech"):
         readers[f"librispeech/{clip.path.parent.name}"].append(clip)
     sounds = defaultdict(list)
-    for index, clip in enumerate(support.clips("not-wake")):
+    for index, clip in enumerate(corpus.clips("not-wake")):
         sounds[f"not-wake/{index // _SOUNDS_IN_A_RECORDING}"].append(clip)
     return [
         Recording(

@@ -22,8 +22,10 @@ from wyoming.audio import AudioChunk
 from wyoming.ping import Ping
 
 from benchmarks.report import hardware, print_table
+from harness.corpus import clips
+from harness.mixing import hiss, pad
+from harness.paths import CACHE, TEST_DATA, new_data_dir
 from harness.serving import audio_events, pcm, run_command, serve
-from harness.support import CACHE, TEST_DATA, clips, hiss, new_data_dir, pad
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 PHRASES = ("alexa", "computer", "jarvis", "smart mirror", "hey eve")

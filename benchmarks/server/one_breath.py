@@ -13,8 +13,11 @@ import numpy as np
 from benchmarks.report import print_table
 from benchmarks.server.load import PHRASES, server_with
 from benchmarks.server.speed import trimmed
+from harness.corpus import clips
+from harness.mixing import at_level, hiss, pad
+from harness.scoring import words
 from harness.serving import pcm
-from harness.support import VOICES, at_level, clips, hiss, pad, speak, words
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.server.joint import continues
 

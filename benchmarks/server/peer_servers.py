@@ -11,7 +11,7 @@ from pathlib import Path
 import soundfile
 
 from benchmarks.report import stock_exports
-from harness.support import CACHE
+from harness.paths import CACHE
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 # In an environment of their own, because the official server needs an older sherpa-onnx.

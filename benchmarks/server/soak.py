@@ -16,8 +16,10 @@ import psutil
 
 from benchmarks.report import hardware, print_table
 from benchmarks.server.load import PHRASES, made_up_names, processor_seconds, server_with, speech
+from harness.corpus import clips
+from harness.mixing import hiss, pad
+from harness.paths import TEST_DATA
 from harness.serving import audio_events, detected
-from harness.support import TEST_DATA, clips, hiss, pad
 from wyoming_eveflow.audio import SAMPLE_RATE, read_file
 from wyoming_eveflow.wake.engine import STEP
 

@@ -23,8 +23,10 @@ from benchmarks.asr.error_rate import load_onnx_asr
 from benchmarks.data.name_utterances import word_list
 from benchmarks.report import hardware, print_table
 from benchmarks.server.peer_servers import install_peers, official_server, run_outside_client
+from harness.corpus import clips
+from harness.mixing import hiss, pad
+from harness.paths import new_data_dir
 from harness.serving import connect, serve
-from harness.support import clips, hiss, new_data_dir, pad
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 BESIDE_PEERS = ("start", "live", "at-once", "outside")

@@ -13,7 +13,7 @@ from benchmarks.data.wake_recordings import CONDITIONS, HELD_OUT, TUNING, record
 from benchmarks.report import hardware, print_table
 from benchmarks.wake import live
 from benchmarks.wake.engines import ENGINES, keyword_model_dir, run
-from harness import support
+from harness import paths
 from wyoming_eveflow.wake.direct import thresholds
 from wyoming_eveflow.wake.direct.keyword_model import KeywordModel
 from wyoming_eveflow.wake.direct.phrase_graph import Graph
@@ -211,7 +211,7 @@ def main():
     parser.add_argument("--tuning", action="store_true", help="use the other half of the clips")
     parser.add_argument("--all-speech", action="store_true", help="for the slow engines too")
     arguments = parser.parse_args()
-    if support.TEST_DATA is None:
+    if paths.TEST_DATA is None:
         parser.error("set EVEFLOW_TEST_DATA to the recordings; see docs/benchmarks.md")
     half = TUNING if arguments.tuning else HELD_OUT
     parts = {

@@ -15,7 +15,7 @@ import numpy as np
 import wyoming_eveflow
 from benchmarks.data.wake_recordings import CONDITIONS
 from benchmarks.wake import peer_models, result_cache
-from harness import support
+from harness import paths
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.runtime import Cancellation, Runtime
 from wyoming_eveflow.wake.detector import WakeDetector
@@ -34,7 +34,7 @@ class Found(NamedTuple):
 
 def keyword_model_dir():
     folder = os.environ.get("EVEFLOW_WAKE_MODEL")
-    return Path(folder) if folder else fetch_keyword_model(support.CACHE)
+    return Path(folder) if folder else fetch_keyword_model(paths.CACHE)
 
 
 @cache
@@ -42,13 +42,15 @@ def recognizer():
     from wyoming_eveflow.asr.recognizer import Recognizer
     from wyoming_eveflow.parakeet.install.store import DEFAULT_MODEL, load_parakeet
 
-    return Recognizer(load_parakeet(DEFAULT_MODEL, support.CACHE, Runtime(threads=1)))
+    return Recognizer(load_parakeet(DEFAULT_MODEL, paths.CACHE, Runtime(threads=1)))
 
 
 class Ours:
     def __init__(self, engine, with_parakeet=False, language="en", cached=True):
         folder = None if engine == "parakeet" else keyword_model_dir()
-        self.detector = WakeDetector(folder, engine, recognizer() if with_parakeet else None)
+        self.detector = WakeDetector(
+            folder, engine, recognizer().parakeet if with_parakeet else None
+        )
         self._cached = cached and engine == "direct"
 
         @cache

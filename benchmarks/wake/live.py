@@ -14,7 +14,7 @@ from benchmarks.data.wake_phrases import MORE_PHRASES, OTHER_LANGUAGES
 from benchmarks.report import print_table
 from benchmarks.server.load import PHRASES, server_with
 from benchmarks.wake.engines import ENGINES, Ours
-from harness import support
+from harness import corpus, mixing
 from wyoming_eveflow.audio import SAMPLE_RATE, read_file
 from wyoming_eveflow.wake.gate import Gate
 
@@ -66,7 +66,7 @@ def _share_of_a_core(engine, samples, phrases):
 def cost(half):
     readers = wake_recordings.other_speech(half)[:4]
     speech = np.concatenate([r.load()[: SECONDS // 4 * SAMPLE_RATE] for r in readers])
-    loads = [(speech, PHRASES), (support.hiss(SECONDS), PHRASES), (speech, FIFTY_PHRASES)]
+    loads = [(speech, PHRASES), (mixing.hiss(SECONDS), PHRASES), (speech, FIFTY_PHRASES)]
     print_table(
         ["Share of a core, one stream", "Speech, 5 phrases", "Quiet room", "Speech, 50 phrases"],
         [
@@ -85,8 +85,8 @@ def _recall_after_quiet(half):
     def missed():
         count = 0
         for clip in clips:
-            audio = support.pad(support.at_level(clip.load(), -35), 4, 0)
-            audio += support.hiss(len(audio) / SAMPLE_RATE)
+            audio = mixing.pad(mixing.at_level(clip.load(), -35), 4, 0)
+            audio += mixing.hiss(len(audio) / SAMPLE_RATE)
             count += len(_detections(engine, audio, clip.phrases)) != 1
         return f"{count} of {len(clips)}"
 
@@ -124,14 +124,14 @@ def languages():
     rows, keyword_model = [], Ours("direct", cached=False)
     for language, phrases in OTHER_LANGUAGES.items():
         parakeet = Ours("parakeet", True, language)
-        commands = support.clips("commands-other-languages")
+        commands = corpus.clips("commands-other-languages")
         commands = [clip for clip in commands if clip.row["language"] == language]
         openings = {" ".join(clip.text.split()[:2]): clip for clip in commands}
         sets = (
             [(p, _espeak(p, f"{language}+{voice}")) for p in phrases for voice in ESPEAK_VOICES],
-            [(p, support.pad(c.samples, 0.5, 1)) for p, c in openings.items() if len(p) > 9][:20],
+            [(p, mixing.pad(c.samples, 0.5, 1)) for p, c in openings.items() if len(p) > 9][:20],
         )
-        other = np.concatenate([support.pad(clip.samples, 0, 0.7) for clip in commands[:30]])
+        other = np.concatenate([mixing.pad(clip.samples, 0, 0.7) for clip in commands[:30]])
         for title, engine in (("Parakeet", parakeet), ("Keyword model", keyword_model)):
             if engine is keyword_model and language == "ru":
                 continue  # it has no Cyrillic

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from harness import support
+from harness import paths
 
 
 class Store:
     def __init__(self, name):
-        support.CACHE.mkdir(parents=True, exist_ok=True)
-        path = support.CACHE / f"{name}.sqlite"
+        paths.CACHE.mkdir(parents=True, exist_ok=True)
+        path = paths.CACHE / f"{name}.sqlite"
         self._db = sqlite3.connect(path, timeout=60, isolation_level=None)
         self._db.executescript(
             "pragma journal_mode=wal; pragma synchronous=off;"

@@ -16,8 +16,10 @@ import psutil
 import pytest
 import yaml
 
+from harness.paths import CACHE
+from harness.scoring import words
 from harness.serving import connect, control
-from harness.support import CACHE, speak, words
+from harness.synthesis import speak
 from tests.addon.supervisor import ADDON, CONFIG, TOKEN, mock_supervisor
 from tests.manual import example, run, running, said_by_each_voice
 

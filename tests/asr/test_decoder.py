@@ -5,10 +5,11 @@ from functools import cache
 
 import pytest
 
-from harness import support
+from harness import corpus, mixing, scoring, synthesis
 from wyoming_eveflow.asr.decoder import Decoder
 from wyoming_eveflow.asr.names.hotwords import Hotword, parse_hotword
 from wyoming_eveflow.errors import EveflowError
+from wyoming_eveflow.parakeet.speech_model import Parakeet
 from wyoming_eveflow.parakeet.vocabulary import alphabets
 from wyoming_eveflow.runtime import Cancellation
 
@@ -24,14 +25,14 @@ either_search = pytest.mark.parametrize("search", ["beam", "greedy"])
 def frames(recognizer):
     @cache
     def frames(text):
-        return recognizer.encode(support.speak(text), Cancellation())
+        return recognizer.encode(synthesis.speak(text), Cancellation())
 
     return frames
 
 
 @pytest.fixture(scope="module")
 def hear(model, frames):
-    decoders = {search: Decoder(model, search) for search in ("beam", "greedy")}
+    decoders = {search: Decoder(Parakeet(model), search) for search in ("beam", "greedy")}
 
     def hear(text, names=(), search="beam", language="en", strength=1.0):
         hotwords = decoders[search].compile(map(parse_hotword, names), strength)
@@ -75,7 +76,7 @@ def test_a_name_isnt_held_back_by_a_shorter_one_within_it(hear):
 @either_search
 def test_siblings_are_told_apart(hear, search):
     assert "Lamp 1" in hear("Turn on lamp one.", LISTED, search)
-    assert support.words(hear("Turn lamp two off.", LISTED, search)) == "turn lamp 2 off"
+    assert scoring.words(hear("Turn lamp two off.", LISTED, search)) == "turn lamp 2 off"
 
 
 @either_search
@@ -112,9 +113,9 @@ def test_the_text_keeps_to_the_languages_alphabet(hear, said):
 
 
 def test_languages(recognizer):
-    assert len(recognizer.decoder.languages) == 25
+    assert len(recognizer.parakeet.languages) == 25
     with pytest.raises(EveflowError, match="doesn't know the language 'ja-JP'"):
-        recognizer.decoder.resolve_language("ja-JP")
+        recognizer.parakeet.resolve_language("ja-JP")
 
 
 @either_search
@@ -123,22 +124,9 @@ def test_noise_holds_none_of_5000_names(model, recognizer, search):
     chance = random.Random(0)
     syllables = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
     names = {"".join(chance.choices(syllables, k=chance.randint(2, 4))) for _ in range(6000)}
-    decoder = Decoder(model, search)
+    decoder = Decoder(Parakeet(model), search)
     hotwords = decoder.compile(map(Hotword, sorted(names)[:5000]))
-    for noise in [support.hiss(2), *(clip.samples for clip in support.clips("noise")[::20])]:
+    for noise in [mixing.hiss(2), *(clip.samples for clip in corpus.clips("noise")[::20])]:
         frames = recognizer.encode(noise[:48_000], Cancellation())
         plain = decoder.decode(frames, None, "en", Cancellation())
         assert decoder.decode(frames, hotwords, "en", Cancellation()) == plain
-
-
-def test_a_phrase_is_found_where_it_is_said(recognizer, frames):
-    decoder = recognizer.decoder
-    phrases = [decoder.compile_phrase(text, "en") for text in ("Lamp 3", "turn on", "hey computer")]
-    last, first, absent = decoder.find_phrases(
-        frames("Turn on lamp three."), phrases, Cancellation()
-    )
-    assert max(first.cost, last.cost) < 5
-    assert first.first_frame < first.last_frame < last.first_frame < last.last_frame
-    assert absent is None or absent.cost > 20
-    with pytest.raises(EveflowError, match="no letters"):
-        decoder.compile_phrase("🔥", "en")

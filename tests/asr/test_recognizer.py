@@ -3,17 +3,11 @@
 import numpy as np
 import pytest
 
-from harness.support import (
-    TEST_DATA,
-    VOICES,
-    at_level,
-    clips,
-    hiss,
-    pad,
-    speak,
-    word_error_rate,
-    words,
-)
+from harness.corpus import clips
+from harness.mixing import at_level, hiss, pad
+from harness.paths import TEST_DATA
+from harness.scoring import word_error_rate, words
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.audio import SAMPLE_RATE, read_file
 
 COMMAND = "Turn on the kitchen light."

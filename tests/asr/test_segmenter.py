@@ -3,11 +3,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.support import VOICES, at_level, hiss, pad, speak
-from wyoming_eveflow.asr.recognizer import condition
+from harness.mixing import at_level, hiss, pad
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.asr.segmenter import Segmenter
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.parakeet.builder.encoder import MAX_FRAMES
+from wyoming_eveflow.parakeet.conditioning import condition
 
 TEXTS = ("Stop.", "Turn on the kitchen light.", "Set a timer for ten minutes.")
 

@@ -5,8 +5,9 @@ import pytest
 import soundfile
 import soxr
 
+from harness.scoring import words
 from harness.serving import environment, wake_phrase
-from harness.support import speak, speech_file, words
+from harness.synthesis import speak, speech_file
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.cli import file_commands
 from wyoming_eveflow.cli import main as cli

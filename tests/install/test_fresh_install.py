@@ -21,8 +21,10 @@ import platformdirs
 import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
+from harness.paths import CACHE
+from harness.scoring import words
 from harness.serving import connect, control
-from harness.support import CACHE, speak, words
+from harness.synthesis import speak
 from tests.manual import ROOT, example, run, running, said_by_each_voice
 from wyoming_eveflow.wake.direct.download import NAME
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from harness.support import CACHE
+from harness.paths import CACHE
 from wyoming_eveflow.audio import SAMPLE_RATE, read_file
 from wyoming_eveflow.parakeet.features import log_mel
 from wyoming_eveflow.parakeet.install.store import DEFAULT_MODEL, DEFAULT_REVISION, load_parakeet

@@ -4,11 +4,14 @@ import pytest
 from tests.parakeet.scripted import ScriptedModel, frame, frames_of
 from wyoming_eveflow.asr.decoder import Decoder
 from wyoming_eveflow.parakeet.best_path import MAX_TOKENS_PER_FRAME
+from wyoming_eveflow.parakeet.speech_model import Parakeet
 from wyoming_eveflow.runtime import Cancellation, Cancelled
 
 
 def decode(*frames, language=None):
-    return Decoder(ScriptedModel()).decode(np.array(frames), None, language, Cancellation())
+    return Decoder(Parakeet(ScriptedModel())).decode(
+        np.array(frames), None, language, Cancellation()
+    )
 
 
 def test_durations_skip_frames():
@@ -38,4 +41,4 @@ def test_cancelled_work_stops():
     cancellation = Cancellation()
     cancellation.cancel()
     with pytest.raises(Cancelled):
-        Decoder(ScriptedModel()).decode(frames_of("stop"), None, None, cancellation)
+        Decoder(Parakeet(ScriptedModel())).decode(frames_of("stop"), None, None, cancellation)

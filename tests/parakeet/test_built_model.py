@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from harness.support import CACHE, hiss
+from harness.mixing import hiss
+from harness.paths import CACHE
 from tests.parakeet.parity import EXPECTED, FEATURE_TOLERANCE, LEAST_LIKENESS, compare
 from wyoming_eveflow.audio import read_file
 from wyoming_eveflow.errors import ModelError

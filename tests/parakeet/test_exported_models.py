@@ -7,12 +7,15 @@ from pathlib import Path
 import onnx_asr
 import pytest
 
-from harness.support import VOICES, clips, speak, words
+from harness.corpus import clips
+from harness.scoring import words
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.asr.decoder import Decoder
 from wyoming_eveflow.asr.names.hotwords import Hotword
 from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.parakeet.install.store import load_parakeet
+from wyoming_eveflow.parakeet.speech_model import Parakeet
 from wyoming_eveflow.runtime import Cancellation, Runtime
 
 pytestmark = pytest.mark.stock
@@ -39,7 +42,7 @@ def test_greedy_text_equals_onnx_asrs(tmp_path):
         preprocessor_config={"use_numpy_preprocessors": False},
     )
     assert ours.quantisation == "int8"
-    decoder = Decoder(ours)
+    decoder = Decoder(Parakeet(ours))
     recordings = [clip.samples for clip in (*clips("commands")[::3], *clips("librispeech")[::700])]
     for samples in (*recordings, *(speak("Open the garage door.", voice) for voice in VOICES)):
         text = decoder.decode(ours.encode(samples, Cancellation()), None, None, Cancellation())

@@ -1,6 +1,9 @@
 """Both halves through the socket, on recordings where there are any, and else on Piper's speech."""
 
-from harness.support import VOICES, clips, pad, speak, word_error_rate, words
+from harness.corpus import clips
+from harness.mixing import pad
+from harness.scoring import word_error_rate, words
+from harness.synthesis import VOICES, speak
 
 SENTENCES = (
     "The kitchen was warm, and the children were already asleep upstairs.",

@@ -14,8 +14,9 @@ from contextlib import suppress
 import pytest
 from wyoming.user_event import UserEvent
 
+from harness.scoring import words
 from harness.serving import COMMAND, NO_DOWNLOAD, control, environment, run_command, serve
-from harness.support import speak, words
+from harness.synthesis import speak
 from wyoming_eveflow.cli.main import main
 from wyoming_eveflow.identity import load_identity
 from wyoming_eveflow.server.net.server_socket import Listener

@@ -7,8 +7,10 @@ import soxr
 from wyoming.asr import Transcribe
 from wyoming.audio import AudioChunk, AudioStart, AudioStop
 
+from harness.mixing import hiss, pad, silence
+from harness.scoring import words
 from harness.serving import until
-from harness.support import VOICES, hiss, pad, silence, speak, words
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 COMMAND = "turn on the light"

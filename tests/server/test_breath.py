@@ -1,6 +1,8 @@
 import pytest
 
-from harness.support import silence, speak, words
+from harness.mixing import silence
+from harness.scoring import words
+from harness.synthesis import speak
 from wyoming_eveflow.asr.segmenter import Segmenter
 from wyoming_eveflow.runtime import Cancellation
 from wyoming_eveflow.server.breath import Breath, starting_with

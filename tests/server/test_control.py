@@ -3,8 +3,9 @@ import json
 import pytest
 from wyoming.user_event import UserEvent
 
+from harness.mixing import pad
 from harness.serving import detected, proof, wake_phrase
-from harness.support import pad, speak
+from harness.synthesis import speak
 
 LAYER = {"phrases": [{"name": "porch", "text": "smart mirror"}]}
 

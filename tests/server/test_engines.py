@@ -2,8 +2,9 @@
 
 import pytest
 
+from harness.scoring import words
 from harness.serving import detected, wake_phrase
-from harness.support import speak, words
+from harness.synthesis import speak
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.server import engines
 

@@ -5,7 +5,9 @@ import asyncio
 import numpy as np
 import pytest
 
-from harness.support import VOICES, hiss, pad, speak, words
+from harness.mixing import hiss, pad
+from harness.scoring import words
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.server import handover
 from wyoming_eveflow.server.joint import continues

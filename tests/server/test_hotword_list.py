@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.support import speak
+from harness.synthesis import speak
 from wyoming_eveflow.errors import EveflowError
 from wyoming_eveflow.server.hotword_list import HotwordFile, HotwordList
 from wyoming_eveflow.settings import HotwordSettings

@@ -7,8 +7,10 @@ from wyoming.audio import AudioChunk, AudioStop
 from wyoming.info import Describe
 from wyoming.wake import Detect
 
+from harness.mixing import hiss, pad, silence
+from harness.scoring import words
 from harness.serving import detected, pcm, until, wake_phrase
-from harness.support import hiss, pad, silence, speak, words
+from harness.synthesis import speak
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.server import wake_request
 

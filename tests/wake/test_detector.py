@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.support import VOICES, pad, speak
+from harness.mixing import pad
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.wake.detector import WakeDetector
 from wyoming_eveflow.wake.phrase import Phrase, slug

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from harness.support import at_level, hiss, pad, silence, speak
+from harness.mixing import at_level, hiss, pad, silence
+from harness.synthesis import speak
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.wake.engine import STEP
 from wyoming_eveflow.wake.gate import Gate

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from harness.support import VOICES, hiss, pad, speak
+from harness.mixing import hiss, pad
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.wake.detector import WakeDetector
 from wyoming_eveflow.wake.engine import STEP
 

@@ -32,7 +32,7 @@ def transcribe(options: Options, paths: Sequence[Path], as_json: bool) -> int:
     listed = read_hotwords(options.hotwords) if options.hotwords else []
     recognizer = load_recognizer(options)
     decoder = recognizer.decoder
-    language = decoder.resolve_language(options.language)
+    language = recognizer.parakeet.resolve_language(options.language)
     hotwords = decoder.compile(listed, options.hotword_strength, language or "en")
     log_refusals(hotwords.refused)
 

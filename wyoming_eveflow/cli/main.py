@@ -37,7 +37,7 @@ def _path(text: str) -> Path:
 
 
 def _language(tag: str) -> str:
-    from ..asr.names.command_words import LANGUAGES
+    from ..parakeet.languages import LANGUAGES
     from ..text import language_code
 
     if language_code(tag) not in LANGUAGES:

@@ -48,7 +48,7 @@ class AsrRequest(Request):
         if services.transcriptions >= (limit := services.limits.transcriptions):
             raise EveflowError(f"The limit of {limit} transcriptions at once is reached", "busy")
         self._recognizer = services.engines.recognizer
-        self._language = self._recognizer.decoder.resolve_language(
+        self._language = self._recognizer.parakeet.resolve_language(
             self._fields.get("language") or services.options.language
         )
         self._began_at = time.monotonic()

@@ -54,7 +54,7 @@ class Breath:
         if not _words_after_filler(text):  # nothing could go, so a second hearing would be wasted
             return text
         try:
-            question = Question(recognizer, self.phrase)
+            question = Question(recognizer.parakeet, self.phrase)
         except EveflowError:  # only the keyword model can write it
             return text
         first_words = segment.samples[len(_RUN_UP) :][:_FIRST_WORDS]

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from ..errors import EveflowError, ModelError
 from ..loading import load_detector, load_recognizer, log_phrases, log_refusals
 from ..options import DEFAULT_ASR_MODEL, Options
-from ..settings import Layer, LayerStore, Settings
+from ..settings import Layer, Settings
 from ..wake.detector import WakeDetector
 from .hotword_list import HotwordFile, HotwordList
+from .layer_store import LayerStore
 
 if TYPE_CHECKING:
     from ..asr.recognizer import Recognizer

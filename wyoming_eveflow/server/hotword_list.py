@@ -71,6 +71,6 @@ class HotwordList:
         # A home whose language Parakeet lacks may still have English pipelines.
         language = "en"
         with suppress(EveflowError):
-            language = decoder.resolve_language(settings.language) or language
+            language = decoder.parakeet.resolve_language(settings.language) or language
         compiled = decoder.compile(hotwords, settings.strength, language)
         return cls(compiled, (*refused, *compiled.refused))

@@ -28,10 +28,10 @@ def asr_model_name(engines: Engines) -> str:
 
 def asr_languages(engines: Engines) -> list[str]:
     if engines.recognizer is None:
-        from ..asr.names.command_words import LANGUAGES
+        from ..parakeet.languages import LANGUAGES
 
         return list(LANGUAGES)
-    return list(engines.recognizer.decoder.languages)
+    return list(engines.recognizer.parakeet.languages)
 
 
 def _asr_program(engines: Engines) -> AsrProgram:

@@ -16,7 +16,7 @@ from .phrase import Phrase, PhraseReport
 from .stream import PhraseSet, WakeStream
 
 if TYPE_CHECKING:
-    from ..asr.recognizer import Recognizer
+    from ..parakeet.speech_model import Parakeet
 
 WEAK = "it is short or common in everyday speech, so it may be missed or wake by mistake"
 
@@ -25,25 +25,25 @@ class WakeDetector:
     """Assign to `phrases` to change what every open stream listens for."""
 
     def __init__(
-        self, model_dir: Path | None, engine: str = "auto", recognizer: "Recognizer | None" = None
+        self, model_dir: Path | None, engine: str = "auto", parakeet: "Parakeet | None" = None
     ) -> None:
         self.phrases = PhraseSet()
-        self._keyword: Engine | None = None
-        self._parakeet: Engine | None = None
+        self._keyword_engine: Engine | None = None
+        self._parakeet_engine: Engine | None = None
         if engine in ("direct", "sherpa") and model_dir is None:
             raise ModelError(f"The {engine} wake engine needs the keyword model")
-        if engine == "parakeet" and recognizer is None:
+        if engine == "parakeet" and parakeet is None:
             raise ModelError("The parakeet wake engine needs the speech-to-text model")
-        if recognizer is not None and engine in ("auto", "parakeet"):
+        if parakeet is not None and engine in ("auto", "parakeet"):
             from .parakeet.listener import ParakeetEngine
 
-            self._parakeet = ParakeetEngine(recognizer)
+            self._parakeet_engine = ParakeetEngine(parakeet)
         if engine == "sherpa" and model_dir is not None:
             from .sherpa import SherpaEngine
 
-            self._keyword = SherpaEngine(model_dir)
+            self._keyword_engine = SherpaEngine(model_dir)
         elif engine != "parakeet" and model_dir is not None:
-            self._keyword = DirectEngine(model_dir, recognizer)
+            self._keyword_engine = DirectEngine(model_dir, parakeet)
 
     def compile(self, phrases: Iterable[Phrase]) -> PhraseSet:
         """Prepares phrases aside. One that can't work is reported, and the others still do."""
@@ -95,11 +95,11 @@ class WakeDetector:
         return sorted(events, key=lambda event: event.end)
 
     def _engine_for(self, phrase: Phrase) -> Engine:
-        if self._keyword is not None and phrase.base_language == "en":
-            return self._keyword
-        if self._parakeet is not None:
-            return self._parakeet
-        if self._keyword is None:
+        if self._keyword_engine is not None and phrase.base_language == "en":
+            return self._keyword_engine
+        if self._parakeet_engine is not None:
+            return self._parakeet_engine
+        if self._keyword_engine is None:
             raise EveflowError("no model is loaded that could listen for it", "no-model")
         raise EveflowError(
             f"the keyword model knows only English, and a phrase in {phrase.language!r} needs "

@@ -7,15 +7,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harness.support import TEST_DATA
+from harness.paths import TEST_DATA
 from tests.parakeet.scripted import ScriptedModel, frame, frames_of
 from wyoming_eveflow.asr.decoder import Decoder
-from wyoming_eveflow.asr.names.command_words import LANGUAGES
 from wyoming_eveflow.asr.names.hotwords import Hotword, parse_hotword
+from wyoming_eveflow.parakeet.languages import LANGUAGES
+from wyoming_eveflow.parakeet.speech_model import Parakeet
 from wyoming_eveflow.runtime import Cancellation
 from wyoming_eveflow.token_list import read_pieces
 
-DECODERS = [Decoder(ScriptedModel(), search) for search in ("beam", "greedy")]
+DECODERS = [Decoder(Parakeet(ScriptedModel()), search) for search in ("beam", "greedy")]
 either_search = pytest.mark.parametrize("decoder", DECODERS, ids=["beam", "greedy"])
 
 
@@ -143,8 +144,8 @@ def test_names_compile_from_an_english_models_bare_piece_list():
         if TEST_DATA
         else ("<unk>", "▁", "▁the", "ing", *string.ascii_letters)
     )
-    decoder = Decoder(model)
+    decoder = Decoder(Parakeet(model))
     hotwords = decoder.compile(map(Hotword, ["ecobee", "PM2.5 monitor", "Café 2", "电视"]))
-    assert decoder.languages == ("en",)
+    assert decoder.parakeet.languages == ("en",)
     assert hotwords.active == 3
     assert [refusal.text for refusal in hotwords.refused] == ["电视"]

@@ -14,11 +14,12 @@ from wyoming_eveflow.asr.names.hotwords import (
     read_hotwords,
 )
 from wyoming_eveflow.errors import EveflowError
+from wyoming_eveflow.parakeet.speech_model import Parakeet
 
 CLEAN = "Zoë's lamp\nSiobhan | sounds like: shiv awn, shivon | weight: 1.5\n#1 <fan> {{a|b}} @/\n"
 SIOBHAN = Hotword("Siobhan", ("shiv awn", "shivon"), 1.5)
 EXPECTED = [Hotword("Zoë's lamp"), SIOBHAN, Hotword("#1 <fan> {{a|b}} @/")]
-DECODER = Decoder(ScriptedModel())
+DECODER = Decoder(Parakeet(ScriptedModel()))
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@ import pytest
 from tests.parakeet.scripted import ScriptedModel, frames_of
 from wyoming_eveflow.asr.decoder import Decoder
 from wyoming_eveflow.asr.names.hotwords import Hotword
+from wyoming_eveflow.parakeet.speech_model import Parakeet
 from wyoming_eveflow.runtime import Cancellation
 
 
@@ -12,7 +13,7 @@ from wyoming_eveflow.runtime import Cancellation
     [("Living Room", "LivingRoom"), ("Bar", "Bär"), ("Lamp 2", "Lamp two")],
 )
 def test_each_of_two_names_with_the_same_letters_can_be_reached(names, search):
-    decoder = Decoder(ScriptedModel(), search)
+    decoder = Decoder(Parakeet(ScriptedModel()), search)
     for listed in (names, names[::-1]):
         hotwords = decoder.compile(map(Hotword, listed))
         for name in names:

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from huggingface_hub import constants, hf_api, hf_hub_download
 
-from harness.support import hiss
+from harness.mixing import hiss
 from tests.parakeet.install.tiny import PIECES, hub_serving, write_checkpoint
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.parakeet.install import resources, sources, store

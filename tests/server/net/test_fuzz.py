@@ -6,8 +6,9 @@ import random
 import pytest
 from wyoming.ping import Ping
 
+from harness.scoring import words
 from harness.serving import until
-from harness.support import speak, words
+from harness.synthesis import speak
 
 TEXTS = [
     *("", " ", "en", "de-DE", "ja", "computer", "Lamp 2", "Пётр", "🔥", "<b>{{ x }}", "a\nb"),

@@ -9,8 +9,10 @@ from wyoming.audio import AudioStop
 from wyoming.event import Event
 from wyoming.ping import Ping
 
+from harness.mixing import pad, silence
+from harness.scoring import words
 from harness.serving import until
-from harness.support import pad, silence, speak, words
+from harness.synthesis import speak
 from wyoming_eveflow.server.net.connection import Connection
 from wyoming_eveflow.server.net.limits import Limits
 

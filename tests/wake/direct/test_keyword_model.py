@@ -6,7 +6,9 @@ import numpy as np
 import onnx
 import pytest
 
-from harness.support import TEST_DATA, VOICES, hiss, pad, speak
+from harness.mixing import hiss, pad
+from harness.paths import TEST_DATA
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.wake.detector import WakeDetector
 from wyoming_eveflow.wake.direct.download import KeywordFiles

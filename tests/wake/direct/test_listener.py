@@ -4,7 +4,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from harness.support import VOICES, add_noise, at_level, clips, hiss, pad, silence, speak
+from harness.corpus import clips
+from harness.mixing import add_noise, at_level, hiss, pad, silence
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.runtime import Cancellation
 from wyoming_eveflow.wake.detector import WakeDetector
@@ -179,7 +181,7 @@ def test_memory_stays_flat_while_a_room_is_never_quiet(direct, listening):
 class TestSecondOpinion:
     @pytest.fixture
     def stream(self, wake_model, recognizer, listening):
-        return listening(WakeDetector(wake_model, "auto", recognizer), "computer").open()
+        return listening(WakeDetector(wake_model, "auto", recognizer.parakeet), "computer").open()
 
     def test_a_sure_detection_does_not_wait_for_it(self, stream):
         [event] = stream.feed(said("Computer.")) + stream.finish()

@@ -4,7 +4,9 @@ import time
 import numpy as np
 import pytest
 
-from harness.support import VOICES, clips, hiss, pad, silence, speak
+from harness.corpus import clips
+from harness.mixing import hiss, pad, silence
+from harness.synthesis import VOICES, speak
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.runtime import Cancellation
 from wyoming_eveflow.wake.detector import WakeDetector
@@ -15,7 +17,7 @@ from wyoming_eveflow.wake.phrase import Phrase
 @pytest.fixture
 def parakeet(recognizer):
     """As when the keyword model can't be had."""
-    return WakeDetector(None, "auto", recognizer)
+    return WakeDetector(None, "auto", recognizer.parakeet)
 
 
 def said(text, voice=VOICES[0]):
@@ -66,7 +68,9 @@ def test_wakes_in_another_language(parakeet, listening, woken, language):
 def test_the_language_chooses_the_engine_and_the_number_words(wake_model, recognizer, listening):
     german = Phrase("a", "Hallo Jürgen 2", language="de-AT")
     others = [Phrase("b", "привет дом", language="ru"), Phrase("c", "konnichiwa", language="ja")]
-    detector = listening(WakeDetector(wake_model, "auto", recognizer), "hey eve", german, *others)
+    detector = listening(
+        WakeDetector(wake_model, "auto", recognizer.parakeet), "hey eve", german, *others
+    )
     assert [(report.engine, report.code) for report in detector.phrases.reports] == [
         ("direct", None),
         ("parakeet", None),

@@ -1,8 +1,9 @@
-"""Parakeet's languages: their alphabets, and the words that decide what a command does."""
+"""The words that decide what a command does, in each of Parakeet's languages."""
 
 from dataclasses import dataclass
 from functools import cache
 
+from ...parakeet.languages import alphabet_of
 from ...text import fold, number_words, ordinal_words
 
 # Per language: the words that switch something, the words that lead to a value, and the articles.
@@ -71,8 +72,6 @@ _PLACES = {
     "nl": "links rechts linker rechter boven beneden achter",
     "ru": "левый правый левую правую слева справа верхний нижний",
 }
-LANGUAGES = tuple(_WORDS)
-_ALPHABETS = {"bg": "CYRILLIC", "el": "GREEK", "ru": "CYRILLIC", "uk": "CYRILLIC"}
 
 
 @dataclass(frozen=True)
@@ -105,7 +104,7 @@ def language(code: str) -> Language:
     values, units, places = (
         frozenset(fold(words.get(code, "")).split()) for words in (_VALUES, _UNITS, _PLACES)
     )
-    alphabet = _ALPHABETS.get(code, "LATIN")
+    alphabet = alphabet_of(code)
     return Language(
         code, alphabet, switches, before_value, articles, numbers, values | units, units, places
     )

@@ -1,20 +1,19 @@
 """Hotwords compiled for the search."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from ...errors import EveflowError
+from ...parakeet.spellings import spellings_of
 from ...parakeet.trie import Trie
-from ...parakeet.vocabulary import Vocabulary, alphabets, spelling
-from ...pronunciation import in_latin, traits_of
-from ...text import fold, spoken_forms, tidy
+from ...parakeet.vocabulary import Vocabulary, spelling
+from ...pronunciation import traits_of
+from ...text import tidy
 from ..lexicon import lexicon
-from .command_words import language as language_of
 from .hotwords import MAX_NAME_LENGTH, Hotword
 
 # The model may break a name into this many more words.
 _EXTRA_WORDS = 2
-_UMLAUTS_SPELLED_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 
 @dataclass(frozen=True)
@@ -104,27 +103,8 @@ def _compile(hotword: Hotword, vocabulary: Vocabulary, language: str) -> Name | 
     if len(text) > MAX_NAME_LENGTH:
         reason = f"It is longer than {MAX_NAME_LENGTH} characters."
         return Refusal(text[:MAX_NAME_LENGTH], "too-long", reason)
-    forms = [form for way in (text, *hotword.sounds_like) for form in _forms(way, language)]
-    if not forms:
-        return Refusal(text, "nothing-to-say", "It has no letters or digits.")
-    writable = {form: s for form in forms if vocabulary.letters.issuperset(s := spelling(form))}
-    if not writable:
-        reason = "The speech model doesn't know its letters."
-        return Refusal(text, "unwritable", reason)
-    if not text.isascii() and language_of(language).alphabet == "LATIN":
-        # The model won't change alphabet for one name, so "Пётр" is heard as "Pyotr".
-        foreign = [form for form in spoken_forms(text, language) if alphabets(form) - {"LATIN"}]
-        writable |= {form: spelling(form) for form in map(in_latin, foreign) if spelling(form)}
-    spellings = [*writable.values(), spelling(text) if forms[0] in writable else ""]
-    return Name(
-        text, hotword.weight, tuple(writable), tuple(filter(None, dict.fromkeys(spellings)))
-    )
-
-
-def _forms(text: str, language: str) -> list[str]:
-    forms = spoken_forms(text, language)
-    if not text.isascii():
-        forms += [form.translate(_UMLAUTS_SPELLED_OUT) for form in forms]
-    if language == "de":
-        forms += [re.sub("(?<![aeq])([aou])e", r"\1", form) for form in forms]
-    return [fold(form) for form in dict.fromkeys(forms)]
+    try:
+        forms, spellings = spellings_of(text, hotword.sounds_like, vocabulary, language)
+    except EveflowError as error:
+        return Refusal(text, error.code, str(error))
+    return Name(text, hotword.weight, forms, spellings)

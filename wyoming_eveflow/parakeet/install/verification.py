@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ...asr.decoder import Decoder
 from ...audio import read_file
 from ...errors import ModelError
 from ...runtime import Cancellation
+from ..best_path import best_path
 from ..transducer import Model
+from ..vocabulary import Vocabulary
 
 # Piper's ljspeech voice, which is in the public domain.
 CLIP = Path(__file__).with_name("verification.flac")
@@ -28,6 +29,8 @@ def verify(model: Model, check_words: bool) -> None:
     if not np.isfinite(logits).all():
         raise ModelError(f"The speech model {model.name} is damaged: its output isn't a number")
     if check_words:
-        text = Decoder(model).decode(frames, None, None, Cancellation())
+        vocabulary = Vocabulary(model.pieces)
+        steps = best_path(model, frames, vocabulary.mask(None), Cancellation())
+        text = "".join(vocabulary.texts[step.token] for step in steps).strip()
         if WORDS not in text.lower():
             raise ModelError(f"The built speech model heard {WORDS!r} as {text!r}")

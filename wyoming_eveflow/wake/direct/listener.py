@@ -28,7 +28,7 @@ from .phrase_search import SETTLING_FRAMES, Hit, Network, Search
 from .thresholds import NEAR_MISS, at_sensitivity, commonness, default_threshold, is_weak
 
 if TYPE_CHECKING:
-    from ...asr.recognizer import Recognizer
+    from ...parakeet.speech_model import Parakeet
     from ..parakeet.second_opinion import Question
 
 # Distances from the default threshold. A hit below the first is dropped. It is listened to again
@@ -60,9 +60,9 @@ class DirectTarget(Target):
 class DirectEngine:
     name = "direct"
 
-    def __init__(self, model_dir: Path, recognizer: "Recognizer | None" = None) -> None:
+    def __init__(self, model_dir: Path, parakeet: "Parakeet | None" = None) -> None:
         self.model = KeywordModel(model_dir)
-        self._recognizer = recognizer
+        self._parakeet = parakeet
         # Streams that listen for the same phrases share one.
         self.network_of = lru_cache(4)(_joined)
 
@@ -73,10 +73,10 @@ class DirectEngine:
         common = commonness(self.model, examiner.network.graph)
         default = default_threshold(forms, common)
         question = None
-        if self._recognizer is not None:
+        if self._parakeet is not None:
             from ..parakeet.second_opinion import Question
 
-            question = Question(self._recognizer, phrase)
+            question = Question(self._parakeet, phrase)
         threshold, weak = at_sensitivity(default, phrase.sensitivity), is_weak(forms, common)
         return DirectTarget(phrase, threshold, weak, examiner, default, question)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...asr.recognizer import Recognizer
 from ...audio import SAMPLE_RATE, Samples
+from ...parakeet.speech_model import Parakeet
 from ...runtime import Cancellation
 from ...voice_activity import FRAME, VoiceActivity
 from ..direct.thresholds import NEAR_MISS, allowance_for_length, at_sensitivity, fewest_letters
@@ -43,11 +43,11 @@ class ParakeetTarget(Target):
 class ParakeetEngine:
     name = "parakeet"
 
-    def __init__(self, recognizer: Recognizer) -> None:
-        self._recognizer = recognizer
+    def __init__(self, parakeet: Parakeet) -> None:
+        self._parakeet = parakeet
 
     def prepare(self, phrase: Phrase) -> Target:
-        question, forms = Question(self._recognizer, phrase), phrase.spoken()
+        question, forms = Question(self._parakeet, phrase), phrase.spoken()
         letters = fewest_letters(forms)
         default = max(_THRESHOLD, _THRESHOLD_PER_LETTER * letters) - allowance_for_length(forms)
         threshold = at_sensitivity(default, phrase.sensitivity)
@@ -57,12 +57,12 @@ class ParakeetEngine:
         )
 
     def open(self, position: int) -> "ParakeetListener":
-        return ParakeetListener(self._recognizer, position)
+        return ParakeetListener(self._parakeet, position)
 
 
 class ParakeetListener:
-    def __init__(self, recognizer: Recognizer, position: int) -> None:
-        self._recognizer = recognizer
+    def __init__(self, parakeet: Parakeet, position: int) -> None:
+        self._parakeet = parakeet
         self._history = History(position)
         self._gate = Gate()
         self._activity = VoiceActivity()
@@ -128,7 +128,7 @@ class ParakeetListener:
         def run(cancellation: Cancellation) -> list[WakeEvent]:
             began = time.process_time()
             try:
-                return _check(self._recognizer, history, start, cut_off, targets, cancellation)
+                return _check(self._parakeet, history, start, cut_off, targets, cancellation)
             finally:
                 self._spent.append(time.process_time() - began)
 
@@ -136,7 +136,7 @@ class ParakeetListener:
 
 
 def _check(
-    recognizer: Recognizer,
+    parakeet: Parakeet,
     history: History,
     start: int,
     cut_off: bool,
@@ -144,11 +144,11 @@ def _check(
     cancellation: Cancellation,
 ) -> list[WakeEvent]:
     audio = history.between(start, history.position)
-    opinions = _opinions(recognizer, audio, cut_off, targets, cancellation)
+    opinions = _opinions(parakeet, audio, cut_off, targets, cancellation)
     scored = [(opinion.score, target, opinion) for target, opinion in opinions]
     doubtful = [t for t, opinion in opinions if _is_doubtful(opinion)] if opinions else targets
     if doubtful and not cut_off and all(score < t.default_threshold for score, t, _ in scored):
-        again = _opinions(recognizer, _with_hiss(audio), cut_off, doubtful, cancellation)
+        again = _opinions(parakeet, _with_hiss(audio), cut_off, doubtful, cancellation)
         scored += [(opinion.score - _SECOND_TRY_COST, target, opinion) for target, opinion in again]
     events = []
     for score, target, opinion in scored:
@@ -159,17 +159,15 @@ def _check(
 
 
 def _opinions(
-    recognizer: Recognizer,
+    parakeet: Parakeet,
     audio: Samples,
     cut_off: bool,
     targets: Sequence[ParakeetTarget],
     cancellation: Cancellation,
 ) -> list[tuple[ParakeetTarget, Opinion]]:
-    encoded = Encoded.of(recognizer, audio, cancellation)
+    encoded = Encoded.of(parakeet, audio, cancellation)
     codes = {target.question.language for target in targets}
-    by_language = {
-        code: Transcription.of(recognizer, encoded, code, cancellation) for code in codes
-    }
+    by_language = {code: Transcription.of(parakeet, encoded, code, cancellation) for code in codes}
     opinions = []
     for target in targets:
         heard = by_language[target.question.language]

@@ -9,15 +9,16 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from ...asr.names.command_words import language
-from ...asr.recognizer import Recognizer
 from ...audio import SAMPLE_RATE, Samples
 from ...parakeet.best_path import best_path
+from ...parakeet.languages import alphabet_of
+from ...parakeet.speech_model import Parakeet
 from ...parakeet.transducer import FRAME_SECONDS, Floats
 from ...pronunciation import sounds_of
 from ...runtime import Cancellation
 from ...text import fold, spoken_forms
 from ..phrase import Phrase
+from .spelled_phrases import compile_phrase, find_phrases
 
 _MOST_COST, _COST_OF_SAME_SOUNDS, _COST_OF_OTHER_SOUNDS = 30.0, 2.0, 60.0
 _PLAINLY_SAID = 5.0
@@ -36,11 +37,11 @@ class Encoded(NamedTuple):
     skipped: int
 
     @classmethod
-    def of(cls, recognizer: Recognizer, samples: Samples, cancellation: Cancellation) -> "Encoded":
+    def of(cls, parakeet: Parakeet, samples: Samples, cancellation: Cancellation) -> "Encoded":
         # Not padded as a command is: that would move the frames, and blur Parakeet's confidence.
         sound = np.pad(np.trim_zeros(samples), _MARGIN)
         sound *= _PEAK / np.abs(sound).max(initial=1e-9)
-        frames = recognizer.model.encode(sound + np.resize(_FLOOR, len(sound)), cancellation)
+        frames = parakeet.model.encode(sound + np.resize(_FLOOR, len(sound)), cancellation)
         return cls(frames, int(np.argmax(samples != 0)))
 
 
@@ -62,11 +63,11 @@ class Transcription:
 
     @classmethod
     def of(
-        cls, recognizer: Recognizer, encoded: Encoded, code: str, cancellation: Cancellation
+        cls, parakeet: Parakeet, encoded: Encoded, code: str, cancellation: Cancellation
     ) -> "Transcription":
-        vocabulary = recognizer.decoder.vocabulary
-        mask = vocabulary.mask(language(code).alphabet)
-        steps = best_path(recognizer.model, encoded.frames, mask, cancellation)
+        vocabulary = parakeet.vocabulary
+        mask = vocabulary.mask(alphabet_of(code))
+        steps = best_path(parakeet.model, encoded.frames, mask, cancellation)
         written: list[tuple[str, int, int]] = []
         for step in steps:
             at = encoded.skipped + step.frame * _FRAME
@@ -129,22 +130,22 @@ class Opinion:
 class Question:
     """A phrase, ready to be put to Parakeet. Raises `EveflowError` if it can't be."""
 
-    def __init__(self, recognizer: Recognizer, phrase: Phrase) -> None:
-        self._recognizer = recognizer
-        self.language = recognizer.decoder.resolve_language(phrase.language) or "en"
+    def __init__(self, parakeet: Parakeet, phrase: Phrase) -> None:
+        self._parakeet = parakeet
+        self.language = parakeet.resolve_language(phrase.language) or "en"
         forms = [fold(form) for form in phrase.spoken()]
         self._sounds = sounds_of(forms, self.language)
         self._most_words = max(len(form.split()) for form in forms) + 3
         written = (text for text in (phrase.text, *phrase.spellings) if re.search(r"[^\W_]", text))
-        self._tries = [recognizer.decoder.compile_phrase(text, self.language) for text in written]
+        self._tries = [compile_phrase(parakeet, text, self.language) for text in written]
 
     def transcribe(self, samples: Samples, cancellation: Cancellation) -> Transcription:
-        encoded = Encoded.of(self._recognizer, samples, cancellation)
-        return Transcription.of(self._recognizer, encoded, self.language, cancellation)
+        encoded = Encoded.of(self._parakeet, samples, cancellation)
+        return Transcription.of(self._parakeet, encoded, self.language, cancellation)
 
     def answer(self, heard: Transcription, cancellation: Cancellation) -> Opinion:
         likeness, run = self.likest(heard)
-        found = self._recognizer.decoder.find_phrases(heard.frames, self._tries, cancellation)
+        found = find_phrases(self._parakeet, heard.frames, self._tries, cancellation)
         # Parakeet can't guess how an invented name is spelled, so its sounds count too.
         by_sound = _COST_OF_SAME_SOUNDS + _COST_OF_OTHER_SOUNDS * (1 - likeness)
         cost = min([_MOST_COST, by_sound, *(spelled.cost for spelled in found if spelled)])

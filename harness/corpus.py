@@ -1,0 +1,30 @@
+"""The sets of recordings in EVEFLOW_TEST_DATA."""
+
+import csv
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.paths import TEST_DATA
+from wyoming_eveflow.audio import read_file
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    text: str
+    seconds: float
+    row: dict
+
+    @property
+    def samples(self):
+        return read_file(self.path)
+
+
+def clips(name):
+    """A set of recordings, or none when there is no test data."""
+    if TEST_DATA is None:
+        return []
+    folder = TEST_DATA / "speech" / name
+    with (folder / "manifest.tsv").open(encoding="utf-8") as manifest:
+        rows = csv.DictReader(manifest, delimiter="\t", quoting=csv.QUOTE_NONE)
+        return [Clip(folder / row["path"], row["text"], float(row["seconds"]), row) for row in rows]
