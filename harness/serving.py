@@ -197,14 +197,6 @@ class Client:
         await self.send(AudioStop())
         return detected(await self.sync())
 
-    async def play_until_woken(self, samples):
-        """The rest of the audio, which is all that Home Assistant would pass to speech to text."""
-        await self.start_detecting()
-        for start in range(0, len(samples), 320):
-            if detected(await self.send_in_step(samples[start : start + 320])):
-                return samples[start + 320 :]
-        return None
-
     async def call(self, name, **data):
         """Sends a control event, and gives the data of the reply or of the error."""
         await self.send(UserEvent(f"eveflow.{name}", data))

@@ -18,9 +18,10 @@ from harness.scoring import words
 from harness.serving import COMMAND, NO_DOWNLOAD, control, environment, run_command, serve
 from harness.synthesis import speak
 from wyoming_eveflow.cli.main import main
+from wyoming_eveflow.errors import EveflowError
 from wyoming_eveflow.identity import load_identity
+from wyoming_eveflow.server.layer_store import LayerStore
 from wyoming_eveflow.server.net.server_socket import Listener
-from wyoming_eveflow.settings import LayerStore
 
 
 def refusal(data_dir, *arguments, prefix=()):
@@ -92,7 +93,7 @@ def test_a_wrong_model_folder_with_nothing_else_to_serve_ends_it(data_dir):
 
 @pytest.mark.parametrize("uri", ["10300", "http://127.0.0.1:1", "tcp://127.0.0.1", "tcp://:1"])
 def test_a_malformed_address_is_explained(uri):
-    with pytest.raises(main.EveflowError, match="tcp://HOST:PORT"):
+    with pytest.raises(EveflowError, match="tcp://HOST:PORT"):
         Listener(uri)
 
 
@@ -122,7 +123,7 @@ async def test_kill_9_leaves_the_old_settings_or_the_new(tmp_path, monkeypatch):
             f"--data-dir={tmp_path}",
         ]
         for _ in range(200):
-            server = forking.Process(target=main.main, args=(flags,))
+            server = forking.Process(target=main, args=(flags,))
             server.start()
             try:
                 answered = await change_settings_until_killed(server, uri, token, stored, moments)

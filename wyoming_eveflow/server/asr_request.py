@@ -14,7 +14,6 @@ from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError, ModelError
 from ..runtime import Cancellation
 from ..settings import LANGUAGE
-from .breath import Breath
 from .intake import AudioIntake
 from .net.connection import Connection
 from .parakeet_queue import Job, Priority
@@ -31,7 +30,7 @@ _TRANSCRIBE = request_schema(
     {"language": LANGUAGE, "transcript_names": _NAMES, "transcript_terms": _NAMES}
 )
 
-# One frame of the voice detector, and enough to compare with the end of a wake stream.
+# One frame of the voice detector.
 _BATCH_SAMPLES = 512
 # With this much still unread, a pause is already in the past, and no ground for early work.
 _BACKLOG_BYTES = 16 * 1024
@@ -51,10 +50,8 @@ class AsrRequest(Request):
         self._language = self._recognizer.parakeet.resolve_language(
             self._fields.get("language") or services.options.language
         )
-        self._began_at = time.monotonic()
         self._intake = AudioIntake()
         self._samples = 0
-        self._breath: Breath | None = None
         self._parts: list[Job[str]] = []
         self._pending: Segment | None = None
         self._early: Job[str] | None = None  # transcribes the pending segment
@@ -115,11 +112,6 @@ class AsrRequest(Request):
         self._services.transcriptions -= 1
 
     async def _feed(self, samples: Samples, last: bool = False) -> None:
-        if not self._samples:
-            peer = self._connection.peer
-            self._breath = await self._services.handovers.claim(peer, self._began_at, samples)
-            if self._breath:
-                samples = self._breath.in_front_of(samples)
         self._samples += len(samples)
         closed, pending = await self._services.segmenting_worker.run(self._segment, samples, last)
         for segment in closed:
@@ -144,9 +136,9 @@ class AsrRequest(Request):
         return self._services.asr_queue.submit(work, priority, len(segment.samples))
 
     def _transcribe(self, segment: "Segment", cancellation: Cancellation) -> str:
-        recognizer = self._recognizer
-        text = recognizer.transcribe_segment(segment, self._hotwords, self._language, cancellation)
-        return self._breath.mend(text, segment, recognizer, cancellation) if self._breath else text
+        return self._recognizer.transcribe_segment(
+            segment, self._hotwords, self._language, cancellation
+        )
 
     async def _wait_for_room(self) -> None:
         """While we wait the socket goes unread, so TCP holds the client back."""

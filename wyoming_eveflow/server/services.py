@@ -8,7 +8,6 @@ from typing import TypeVar
 from ..identity import load_identity
 from ..options import Options
 from .engines import Engines
-from .handover import Handovers
 from .net.limits import Limits
 from .parakeet_queue import AsrQueue
 from .status import Status
@@ -32,7 +31,6 @@ class Services:
         self.wake_workers = Workers(max(1, options.threads // 2), "wake")
         self.segmenting_worker = Workers(1, "segmenter")
         self.asr_queue = AsrQueue()
-        self.handovers = Handovers()
         self.transcriptions = 0
 
     def close(self) -> None:

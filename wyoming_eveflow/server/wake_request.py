@@ -13,7 +13,6 @@ from wyoming.wake import Detection, NotDetected
 from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError, ModelError
 from ..wake.engine import Check, Finding, WakeEvent
-from .handover import Tail
 from .intake import AudioIntake
 from .net.connection import Connection
 from .parakeet_queue import Priority
@@ -42,7 +41,6 @@ class WakeRequest(Request):
         self._names = frozenset(read_fields(_DETECT, data, "detect").get("names") or ()) or None
         self._context = data.get("context")
         self._intake = AudioIntake()
-        self._tail = Tail(connection, services.handovers)
         self._checks: set[asyncio.Task[None]] = set()
         self._stream_in_use = asyncio.Lock()
         self._position = 0
@@ -61,7 +59,7 @@ class WakeRequest(Request):
     def nap(self) -> float:
         # It takes a moment to tell a recording from a microphone.
         settled = time.monotonic() - self._began_at > _LIVE_LEAD_SECONDS
-        if not (settled and self._is_live) or self._tail.on_offer:
+        if not (settled and self._is_live):
             return 0
         return min((self._stream.wanted - self._intake.waiting) / SAMPLE_RATE, _LONGEST_NAP_SECONDS)
 
@@ -94,14 +92,12 @@ class WakeRequest(Request):
         await self._feed(self._intake.take(last=True))
         await self._ask_stream(self._stream.finish)
         await asyncio.gather(*self._checks)
-        self._tail.withdraw()
         if not self._answered:
             self._connection.send(NotDetected(self._context).event())
 
     def close(self) -> None:
         for check in self._checks:
             check.cancel()
-        self._tail.close(self._intake.take(last=True))
         self._services.status.wake_streams -= 1
         self._services.status.publish()
 
@@ -120,7 +116,6 @@ class WakeRequest(Request):
             await asyncio.gather(*self._checks)
             self._open_stream()
         self._position += len(samples)
-        self._tail.extend(samples)
         await self._ask_stream(self._stream.feed, samples)
         if self._checks and not self._is_live:
             held_at = time.monotonic()
@@ -147,10 +142,6 @@ class WakeRequest(Request):
         timestamp = (self._first_timestamp or 0) + milliseconds
         self._connection.send(Detection(event.name, timestamp, context=self._context).event())
         self._answered = True
-        for _, target in self._detector.phrases.targets:
-            if target.phrase.name == event.name:
-                start, end = self._stream_start + event.start, self._stream_start + event.end
-                self._tail.offer(target.phrase, start, end)
         _LOGGER.info(
             "%s: woke on %r (score %.1f)", self._connection.peer, event.phrase, event.score
         )

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Callable, Coroutine
 from typing import Any, cast
 
@@ -39,7 +38,7 @@ class Connection(asyncio.BufferedProtocol):
         self._nap: asyncio.TimerHandle | None = None
         self._closing = False
         self.peer = "local client"
-        self.ended_at: float | None = None
+        self._ended = False
 
     @property
     def buffered_bytes(self) -> int:
@@ -58,7 +57,7 @@ class Connection(asyncio.BufferedProtocol):
         """
         if self._arrived.is_set():
             return True
-        if self.ended_at is not None:
+        if self._ended:
             return False
         half_sent = self._parser.mid_event
         seconds = self._limits.half_sent_seconds if half_sent else patience
@@ -102,7 +101,7 @@ class Connection(asyncio.BufferedProtocol):
         if self._transport.is_closing():
             return
         self._loop.call_later(_LINGER_SECONDS, self._transport.abort)
-        if self.ended_at is not None:
+        if self._ended:
             self._transport.close()
             return
         self._transport.resume_reading()
@@ -129,13 +128,13 @@ class Connection(asyncio.BufferedProtocol):
             self._transport.pause_reading()
 
     def eof_received(self) -> bool:
-        self.ended_at = time.monotonic()
+        self._ended = True
         self._arrived.set()
         self._loop.call_later(_PROBE_SECONDS, self._probe)
         return not self._closing
 
     def connection_lost(self, exc: Exception | None) -> None:
-        self.ended_at = self.ended_at or time.monotonic()
+        self._ended = True
         self.task.cancel()
 
     def _end_nap(self) -> None:
