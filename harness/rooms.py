@@ -106,7 +106,8 @@ def speex(samples):
 
     processor, chunk = AudioProcessor(31 * 300, -30), SAMPLE_RATE // 100
     pcm = (np.clip(np.pad(samples, (0, -len(samples) % chunk)), -1, 1) * 32767).astype("<i2")
-    cleaned = b"".join(processor.process_10ms(part.tobytes()) for part in pcm.reshape(-1, chunk))
+    parts = (processor.Process10ms(part.tobytes()).audio for part in pcm.reshape(-1, chunk))
+    cleaned = b"".join(parts)
     return np.frombuffer(cleaned, "<i2")[: len(samples)].astype(np.float32) / 32768
 
 
