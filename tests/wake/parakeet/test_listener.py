@@ -1,6 +1,3 @@
-import itertools
-import time
-
 import numpy as np
 import pytest
 
@@ -8,7 +5,6 @@ from harness.corpus import clips
 from harness.mixing import hiss, pad, silence
 from harness.synthesis import VOICES, speak
 from wyoming_eveflow.audio import SAMPLE_RATE
-from wyoming_eveflow.runtime import Cancellation
 from wyoming_eveflow.wake.detector import WakeDetector
 from wyoming_eveflow.wake.engine import Check
 from wyoming_eveflow.wake.phrase import Phrase
@@ -96,17 +92,8 @@ def test_a_shed_check_finds_nothing(parakeet, listening):
     assert stream.resolve(check, None) == []
 
 
-def test_checks_are_shed_once_they_have_used_their_share(parakeet, listening, monkeypatch):
+def test_only_the_caller_sheds_checks(parakeet, listening):
     stream = listening(parakeet, "computer").open()
-    # A machine on which each check takes 4 s of processor.
-    monkeypatch.setattr(time, "process_time", itertools.count(step=4).__next__)
-
-    def asks():
-        checks = [found for found in stream.feed(said("Hello.")) if isinstance(found, Check)]
-        for check in checks:
-            check.run(Cancellation())
-        return len(checks)
-
-    assert [asks() for _ in range(4)] == [1, 1, 0, 0]
-    stream.feed(silence(15))
-    assert asks() == 1
+    for _ in range(20):
+        [check] = stream.feed(said("Computer."))
+        assert isinstance(check, Check)

@@ -1,7 +1,5 @@
 """Parakeet as the wake engine: it is asked about the start of each stretch of speech."""
 
-import time
-from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,8 +22,6 @@ _PAUSE = 6 * FRAME
 _COMMA = SAMPLE_RATE * 7 // 10
 _PRE_ROLL = SAMPLE_RATE * 4 // 10
 _BASE_SECONDS, _SECONDS_PER_LETTER = 1.2, 0.08
-# A stream's checks may use this share of a core, and this many seconds of it in a burst.
-_SHARE_OF_A_CORE, _BURST_SECONDS = 0.2, 5.0
 _LEAST_LIKENESS = 0.4
 _CONFIDENT, _HOPELESS, _SECOND_TRY_COST, _HISS_LEVEL = 0.7, -26.0, 1.5, 0.006
 _THRESHOLD, _THRESHOLD_PER_LETTER = -13.0, -2.2
@@ -70,9 +66,6 @@ class ParakeetListener:
         self._start: int | None = None
         self._first_start = self._last_speech = -_COMMA
         self._asked = False
-        self._allowance = _BURST_SECONDS
-        # Filled on Parakeet's thread.
-        self._spent: deque[float] = deque()
 
     @property
     def idle_steps(self) -> int:
@@ -87,8 +80,6 @@ class ParakeetListener:
     def step(self, samples: Samples) -> list[Finding]:
         history = self._history
         history.add(samples)
-        earned = _SHARE_OF_A_CORE * STEP / SAMPLE_RATE
-        self._allowance = min(_BURST_SECONDS, self._allowance + earned)
         if self._gate.is_open(samples):
             self._follow_speech()
         else:
@@ -118,19 +109,13 @@ class ParakeetListener:
 
     def _ask(self, cut_off: bool) -> list[Finding]:
         asked, self._asked = self._asked, True
-        while self._spent:
-            self._allowance -= self._spent.popleft()
-        if asked or self._allowance <= 0:
+        if asked:
             return []
         history, targets = self._history.copy(), self._targets
         start = history.clip(self._first_start - _PRE_ROLL)
 
         def run(cancellation: Cancellation) -> list[WakeEvent]:
-            began = time.process_time()
-            try:
-                return _check(self._parakeet, history, start, cut_off, targets, cancellation)
-            finally:
-                self._spent.append(time.process_time() - began)
+            return _check(self._parakeet, history, start, cut_off, targets, cancellation)
 
         return [Check(run)]
 
