@@ -6,6 +6,8 @@ arch:
   - aarch64
   - amd64
 homeassistant: 2026.10.0
+# Before Home Assistant: a satellite that finds no wake word engine there stops listening.
+startup: services
 discovery:
   - eveflow
   - wyoming

@@ -4,7 +4,6 @@ import http.client
 import json
 import logging
 import os
-import socket
 import time
 from collections.abc import Mapping
 from contextlib import closing
@@ -23,18 +22,13 @@ class Supervisor:
     """Each call waits until it succeeds, since Home Assistant may be restarting."""
 
     token: str = field(repr=False)
-    socket_path: str = ""
     address: str = "supervisor"
 
     @classmethod
     def from_environment(cls) -> "Supervisor | None":
         """The Supervisor that started this container, if one did."""
-        if token := os.environ.get("SUPERVISOR_TOKEN"):
-            return cls(token)
-        # The Supervisor is retiring its tokens in favour of a socket for each add-on.
-        if socket_path := os.environ.get("SUPERVISOR_SOCKET"):
-            return cls("", socket_path)
-        return None
+        token = os.environ.get("SUPERVISOR_TOKEN")
+        return cls(token) if token else None
 
     def language(self) -> str:
         """Home Assistant's language, without its region."""
@@ -62,15 +56,9 @@ class Supervisor:
             pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
     def _request(self, method: str, path: str, body: Mapping[str, object] | None) -> Any:
-        headers = {"Content-Type": "application/json"}
+        headers = {"Content-Type": "application/json", "Authorization": f"Bearer {self.token}"}
         # Not urllib, which would hand both tokens to any proxy that the environment names.
         with closing(http.client.HTTPConnection(self.address, timeout=TIMEOUT_SECONDS)) as client:
-            if self.token:
-                headers["Authorization"] = f"Bearer {self.token}"
-            else:
-                client.sock = socket.socket(socket.AF_UNIX)
-                client.sock.settimeout(TIMEOUT_SECONDS)
-                client.sock.connect(self.socket_path)
             client.request(method, path, json.dumps(body).encode() if body else None, headers)
             response = client.getresponse()
             if response.status != HTTPStatus.OK:

@@ -27,8 +27,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _answer(self, body):
         server = self.server
-        over_tcp = isinstance(server.server_address, tuple)
-        if over_tcp and self.headers["Authorization"] != f"Bearer {TOKEN}":
+        if self.headers["Authorization"] != f"Bearer {TOKEN}":
             return 401, {}
         if server.outages:
             return server.outages.pop(0), {"message": f"Can't take {body}"}
@@ -53,9 +52,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def mock_supervisor(address=("127.0.0.1", 0)):
-    """Listens on a TCP address or a socket's path. Fill `outages` with statuses to fail with."""
-    kind = socketserver.TCPServer if isinstance(address, tuple) else socketserver.UnixStreamServer
-    with kind(address, _Handler) as server:
+    """A listening stand-in. Fill its `outages` with statuses to fail with."""
+    with socketserver.TCPServer(address, _Handler) as server:
         server.language = "en"
         server.outages = []
         server.notifications = []

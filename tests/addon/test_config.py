@@ -30,6 +30,10 @@ def test_by_default_it_serves_both_halves_quietly(tmp_path, monkeypatch):
     assert CONFIG["ports"] == {"10300/tcp": None}
 
 
+def test_it_starts_before_home_assistant():
+    assert CONFIG["startup"] == "services"
+
+
 def test_an_emptied_field_means_the_default(tmp_path, monkeypatch):
     emptied = server_options(tmp_path, monkeypatch, asr_model="", wake_model=" ")
     assert emptied == server_options(tmp_path, monkeypatch)

@@ -1,5 +1,4 @@
 import logging
-import tempfile
 import time
 
 import pytest
@@ -34,15 +33,6 @@ def test_discovery_outlasts_an_outage_and_logs_no_token(mock, supervisor, caplog
     assert [record.levelname for record in caplog.records].count("WARNING") == 1
     assert "our-token" not in caplog.text
     assert TOKEN not in caplog.text
-
-
-def test_a_supervisor_that_gives_no_token_is_reached_by_its_socket(monkeypatch):
-    monkeypatch.delenv("SUPERVISOR_TOKEN", raising=False)
-    # pytest's own folders can be too long for a socket's path.
-    with tempfile.TemporaryDirectory() as folder, mock_supervisor(f"{folder}/api") as mock:
-        monkeypatch.setenv("SUPERVISOR_SOCKET", mock.server_address)
-        announce(Supervisor.from_environment(), URI, "our-token")
-    assert list(mock.discoveries.queue) == DISCOVERIES
 
 
 def test_a_restart_is_asked_for_once_for_each_version(mock, supervisor, release, config_dir):
