@@ -44,4 +44,5 @@ def mel_energies(samples: Samples) -> Floats:
 
 
 def logarithm(energies: Floats) -> Floats:
-    return np.log(np.maximum(energies, np.finfo(np.float32).eps), dtype=np.float32)
+    logs: Floats = np.log(np.maximum(energies, np.finfo(np.float32).eps), dtype=np.float32)
+    return logs
