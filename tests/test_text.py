@@ -60,3 +60,16 @@ def test_tidy_text_is_one_line_that_stays_as_it_is(text):
     tidied = tidy(text)
     assert len(tidied.splitlines()) <= 1
     assert tidy(tidied) == tidied == tidy(unicodedata.normalize("NFD", text))
+
+
+@pytest.mark.parametrize(
+    ("written", "folded"),
+    [
+        ("Ærø Œuf", "aero oeuf"),
+        ("Łódź Đak", "lodz dak"),
+        ("Ħal ışık", "hal isik"),
+        ("Þórð", "þord"),
+    ],
+)
+def test_folding_keeps_the_names_that_home_assistant_has_stored(written, folded):
+    assert fold(written) == folded

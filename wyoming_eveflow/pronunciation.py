@@ -7,19 +7,16 @@ language. Capitals stand for sounds with no letter of their own.
 import re
 from collections.abc import Sequence
 
+from anyascii import anyascii
+
 from .text import fold
 
+_GREEK_AND_CYRILLIC = map(chr, range(0x370, 0x500))
+# anyascii follows the standards for writing these, whose "kh", "zh" and "y" English reads wrongly.
+_AS_ENGLISH_READS = dict(zip("єїжхщыυχ", ("ye", "yi", "j", "h", "sh", "i", "u", "h"), strict=True))
 _TO_LATIN = str.maketrans(
-    dict(
-        pair.split(":")
-        for pair in re.findall(
-            r"\S+",
-            "а:a б:b в:v г:g ґ:g д:d е:e є:ye ж:j з:z и:i і:i ї:yi й:y к:k л:l м:m н:n о:o п:p р:r "
-            "с:s т:t у:u ф:f х:h ц:ts ч:ch ш:sh щ:sh ъ: ы:i ь: э:e ю:yu я:ya "
-            "α:a β:v γ:g δ:d ε:e ζ:z η:i θ:th ι:i κ:k λ:l μ:m ν:n ξ:x ο:o π:p ρ:r σ:s τ:t υ:u "
-            "φ:f χ:h ψ:ps ω:o ':",
-        )
-    )
+    {letter: anyascii(letter).replace("'", "") for letter in [*_GREEK_AND_CYRILLIC, "'"]}
+    | _AS_ENGLISH_READS
 )
 _LETTER_NAMES = dict(
     zip(

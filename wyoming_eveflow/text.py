@@ -6,14 +6,17 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import islice, product
 
+from anyascii import anyascii
 from unicode_rbnf import FormatPurpose, RbnfEngine
 
+# Readings multiply with each number in a name, and every form costs search time.
 MAX_FORMS = 8
 
 _APOSTROPHES = str.maketrans(dict.fromkeys("‘’ʼ`´′", "'"))
 _ZERO_WIDTH = "\xad\u200b\u200e\u200f\u2060\ufeff"
-# Letters that Unicode doesn't take apart into a base and an accent.
-_BASE_LETTERS = {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i"}
+# Letters that Unicode doesn't take apart into a base and an accent. Phrases are advertised
+# under folded names, which Home Assistant stores, so this set must not change.
+_UNDIVIDED_LETTERS = "æœøłđðħı"
 # Letters of their own, although Unicode does.
 _WHOLE_LETTERS = "йї"
 
@@ -36,7 +39,9 @@ _SYMBOLS = {
     "pt": {"&": "e", "+": "mais", "%": "por cento", ".": "vírgula"},
     "ru": {"&": "и", "+": "плюс", "%": "процентов", ".": "и"},
 }
+# Capitals up to this length may be spelled out ("HVAC"). Longer ones are a shouted word.
 _LONGEST_ACRONYM = 4
+# In digits. A longer number is a serial number, which is read digit by digit.
 _LONGEST_NUMBER = 6
 
 
@@ -47,7 +52,7 @@ def tidy(text: str) -> str:
 
 
 def _is_invisible(character: str) -> bool:
-    """Joiners stay, since they hold an emoji together."""
+    """Whether it is a control character. Joiners aren't, since they hold an emoji together."""
     return unicodedata.category(character) in ("Cc", "Cs") or character in _ZERO_WIDTH
 
 
@@ -63,7 +68,8 @@ def _fold_character(character: str) -> str:
     if character.lower() in _WHOLE_LETTERS:
         return character.lower()
     parts = unicodedata.normalize("NFKD", character).casefold()
-    return "".join(_BASE_LETTERS.get(c, c) for c in parts if not unicodedata.combining(c))
+    letters = (c for c in parts if not unicodedata.combining(c))
+    return "".join(anyascii(c) if c in _UNDIVIDED_LETTERS else c for c in letters)
 
 
 def language_code(tag: str) -> str:
