@@ -14,7 +14,7 @@ from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError, ModelError
 from ..runtime import Cancellation
 from ..settings import LANGUAGE
-from .intake import AudioIntake
+from .audio_buffer import AudioIntake
 from .net.connection import Connection
 from .parakeet_queue import Job, Priority
 from .request import Request, optional_texts, read_fields, request_schema

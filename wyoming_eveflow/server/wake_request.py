@@ -13,7 +13,7 @@ from wyoming.wake import Detection, NotDetected
 from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError, ModelError
 from ..wake.engine import Check, Finding, WakeEvent
-from .intake import AudioIntake
+from .audio_buffer import AudioIntake
 from .net.connection import Connection
 from .parakeet_queue import Priority
 from .request import Request, optional_texts, read_fields, request_schema
