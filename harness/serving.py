@@ -50,8 +50,16 @@ def run_command(*arguments, **variables):
     )
 
 
+def peak_megabytes(process):
+    """The most memory that a running process has held."""
+    status = Path(f"/proc/{process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
+
+
 @dataclass
 class ServerProcess:
+    """A server that `serve` has started."""
+
     process: subprocess.Popen
     data_dir: Path
     log_path: Path
@@ -64,6 +72,10 @@ class ServerProcess:
     @property
     def token(self):
         return load_identity(self.data_dir).token
+
+    @property
+    def peak_megabytes(self):
+        return peak_megabytes(self.process)
 
     def wait_for_log(self, pattern):
         deadline = time.monotonic() + START_SECONDS
@@ -114,6 +126,8 @@ def pcm(samples):
 
 
 class Client:
+    """One connection to a server."""
+
     def __init__(self, reader, writer):
         self.reader = reader
         self.writer = writer

@@ -85,7 +85,7 @@ async def start(request, data_dir, monkeypatch, caplog):
         monkeypatch.setenv(name, value)
     servers = []
 
-    async def start(limits=None, **fields):
+    async def start(limits=None, logged="Ready on", **fields):
         options = Options(**{"uri": "tcp://127.0.0.1:0", "data_dir": data_dir, **fields})
         if options.uses_parakeet and "asr_model" not in fields:
             recognizer = WatchedRecognizer(request.getfixturevalue("recognizer"))
@@ -94,9 +94,9 @@ async def start(request, data_dir, monkeypatch, caplog):
         server = Server(options, limits or Limits(), listener)
         task = asyncio.create_task(server.run())
         servers.append(RunningServer(listener.uri, server.services, task, listener))
-        ready = f"Ready on {listener.uri}"
-        before = caplog.messages.count(ready)
-        await until(lambda: caplog.messages.count(ready) > before or task.done())
+        ready = f"{logged} {listener.uri}"
+        before = caplog.text.count(ready)
+        await until(lambda: caplog.text.count(ready) > before or task.done())
         assert not task.done(), task.exception()
         return servers[-1]
 

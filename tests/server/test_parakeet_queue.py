@@ -1,15 +1,25 @@
 import asyncio
 import threading
+import time
 
 import pytest
 
 from harness.serving import until
-from wyoming_eveflow.server.parakeet_queue import AsrQueue, Priority
+from wyoming_eveflow.audio import SAMPLE_RATE
+from wyoming_eveflow.server import parakeet_queue
+from wyoming_eveflow.server.parakeet_queue import Priority, TranscriptionQueue, WakeCheckQueue
 
 
 @pytest.fixture
-async def queue():
-    queue = AsrQueue()
+async def checks():
+    checks = WakeCheckQueue()
+    yield checks
+    checks.close()
+
+
+@pytest.fixture
+async def queue(checks):
+    queue = TranscriptionQueue(checks)
     yield queue
     queue.close()
 
@@ -50,23 +60,44 @@ async def test_a_busy_house_cannot_interrupt_one_job_forever(queue):
     assert (await job.result, slow.starts) == ("done", 3)
 
 
-async def test_shedding_drops_a_waiting_job_and_lets_a_running_one_end(queue):
-    slow = SlowWork()
-    running, waiting = (queue.submit(work, Priority.WAKE_CHECK) for work in (slow, SlowWork()))
-    queue.shed(running)
-    queue.shed(waiting)
+async def test_a_command_overtakes_long_speech(queue):
+    order, slow = [], SlowWork()
+    queue.submit(slow, Priority.FINISHED)
+    jobs = [
+        queue.submit(lambda _, s=seconds: order.append(s), Priority.FINISHED, seconds * SAMPLE_RATE)
+        for seconds in (24, 2)
+    ]
     slow.release.set()
-    assert await running.result == "done"
-    assert waiting.result.cancelled()
+    await asyncio.gather(*(job.result for job in jobs))
+    assert order == [2, 24]
 
 
-async def test_a_shed_job_is_not_started_again_after_an_interruption(queue):
-    slow = SlowWork()
-    check = queue.submit(slow, Priority.WAKE_CHECK)
-    queue.shed(check)
-    await queue.submit(lambda _: None, Priority.FINISHED).result
-    assert check.result.cancelled()
-    assert slow.starts == 1
+async def test_a_waiting_check_is_shed_and_a_running_one_ends(checks):
+    slow, start_by = SlowWork(), time.monotonic() + 0.5
+    running = asyncio.create_task(checks.run(slow, 0, start_by))
+    await until(lambda: slow.starts)
+    assert await checks.run(SlowWork(), 0, start_by) is None
+    slow.release.set()
+    assert await running == "done"
+
+
+async def test_the_stream_served_longest_ago_goes_first(checks):
+    order = []
+    checks.pause(0.01)
+    await asyncio.gather(
+        *(checks.run(lambda _, at=at: order.append(at), at, None) for at in (5, 9, 1))
+    )
+    assert order == [1, 5, 9]
+
+
+async def test_a_command_has_a_head_start_on_checks(queue, checks, monkeypatch):
+    monkeypatch.setattr(parakeet_queue, "_HEAD_START_SECONDS", 1000)
+    command = SlowWork()
+    queue.submit(command, Priority.FINISHED)
+    check = asyncio.create_task(checks.run(lambda _: command.release.is_set(), 0, None))
+    await asyncio.sleep(0.02)
+    command.release.set()
+    assert await asyncio.wait_for(check, 60)
 
 
 async def test_a_failure_reaches_its_caller_alone(queue):

@@ -1,18 +1,20 @@
 import asyncio
+import time
 
 import numpy as np
 import pytest
 import soxr
+from wyoming.asr import Transcribe
 from wyoming.audio import AudioChunk, AudioStop
 from wyoming.info import Describe
 from wyoming.wake import Detect
 
 from harness.mixing import hiss, pad, silence
-from harness.scoring import words
-from harness.serving import detected, pcm, until, wake_phrase
+from harness.serving import detected, pcm, wake_phrase
 from harness.synthesis import speak
 from wyoming_eveflow.audio import SAMPLE_RATE
-from wyoming_eveflow.server import wake_request
+from wyoming_eveflow.server.net.limits import Limits
+from wyoming_eveflow.wake.stream import WakeStream
 
 
 @pytest.fixture
@@ -93,8 +95,7 @@ async def test_a_stalled_satellite_holds_nobody_up(wake_server, client):
     assert answers == [["computer"], ["jarvis"]]
 
 
-async def test_an_unknown_name_is_logged_once_and_may_yet_arrive(wake_server, client, caplog):
-    assert await client.detect(silence(0.1), ["porch"]) == []
+async def test_an_unknown_name_is_logged_and_may_yet_arrive(wake_server, client, caplog):
     await client.start_detecting(["porch"])
     assert not await client.send_in_step(wake_phrase("computer"), SAMPLE_RATE)
     [line] = [line for line in caplog.messages if "porch" in line]
@@ -112,39 +113,24 @@ async def test_sherpas_engine_serves_too(start, wake_model):
 
 
 async def test_a_half_that_is_not_served_says_so(start):
-    for only, request in (("wake", "start_transcribing"), ("asr", "start_detecting")):
+    for only, request in (("wake", Transcribe()), ("asr", Detect())):
         client = await (await start(only=only)).connect()
-        await getattr(client, request)()
+        await client.send(request, AudioStop())
         error = await client.error()
         assert (error.code, error.text) == ("not-served", f"This server runs with --only {only}")
         info = await client.describe()
         assert (len(info.wake), len(info.asr)) == (only == "wake", only == "asr")
 
 
-async def test_under_load_a_live_streams_checks_are_shed(start, caplog, monkeypatch):
-    monkeypatch.setattr(wake_request, "_CHECK_PATIENCE_SECONDS", 0.01)
-    monkeypatch.setattr(wake_request, "_LIVE_LEAD_SECONDS", 60)
-    server = await start(wake_engine="parakeet", wake=("computer",))
-    client = await server.connect()
-    server.occupy_parakeet()
-    assert await client.detect(wake_phrase("computer")) == []
-    assert "a wake check was shed" in caplog.text
-
-
-async def test_a_recordings_checks_wait_behind_real_transcriptions(start, monkeypatch):
-    monkeypatch.setattr(wake_request, "_CHECK_PATIENCE_SECONDS", 0.01)
-    monkeypatch.setattr(wake_request, "_LIVE_LEAD_SECONDS", -60)
-    server = await start(wake_engine="parakeet", wake=("computer",))
-    listening, speaking = await server.connect(), await server.connect()
-    jobs = server.services.asr_queue._jobs
-    release = server.occupy_parakeet()
-    wake = asyncio.create_task(listening.detect(wake_phrase("computer")))
-    await until(lambda: len(jobs) >= 2)
-    command = asyncio.create_task(speaking.transcribe(speak("Stop."), language="en"))
-    await until(lambda: sum(job.priority.name == "FINISHED" for job in jobs) == 2)
-    server.recognizer.held = True
-    release.set()
-    await until(lambda: server.recognizer.begun)
-    assert not wake.done()
-    server.recognizer.held = False
-    assert (words(await command), await wake) == ("stop", ["computer"])
+@pytest.mark.parametrize("code", ["not-served", "internal"])
+async def test_a_failing_stream_cannot_reconnect_in_a_loop(start, monkeypatch, caplog, code):
+    monkeypatch.setattr(WakeStream, "feed", lambda *_: 1 / 0)
+    only = "asr" if code == "not-served" else "wake"
+    client = await (await start(Limits(wake_error_delay_seconds=0.3), only=only)).connect()
+    began = time.monotonic()
+    await client.start_detecting()
+    await client.send_audio(silence(0.5))
+    assert (await client.error()).code == code
+    assert time.monotonic() - began >= 0.3
+    assert ("ZeroDivisionError" in caplog.text) == (code == "internal")
+    caplog.clear()

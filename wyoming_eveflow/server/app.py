@@ -26,10 +26,14 @@ _LOGGER = logging.getLogger(__name__)
 # A wake thread lets go of Python's lock at every numpy call, and waits this long to get it back
 # from a thread that is compiling names. Python's default is 5 ms.
 _SWITCH_SECONDS = 0.0005
-_M_ARENA_MAX = -8
+_M_ARENA_MAX = -8  # from glibc's malloc.h
+# Built models load within this. A longer start is a download, which clients needn't wait for.
+_USUAL_START_SECONDS = 10
 
 
 class Server:
+    """Loads the models, and serves each client that connects."""
+
     def __init__(self, options: Options, limits: Limits, listener: Listener) -> None:
         self.services = Services(options, limits)
         self._listener = listener
@@ -37,49 +41,59 @@ class Server:
 
     async def run(self) -> None:
         """Serves until cancelled."""
-        services = self.services
-        with closing(services):
-            await services.engines.load()
-            services.engines.require_something_to_serve()
-            server = await self._open_port()
-            chores = [asyncio.create_task(chore) for chore in self._chores()]
-            try:
-                await asyncio.gather(asyncio.Event().wait(), *chores)
-            finally:
+        services, limits = self.services, self.services.limits
+        # Early clients wait in the kernel's queue, since one that is refused may not try again.
+        listening = self._listener.listen()
+        loading = asyncio.create_task(self._load_models())
+        tasks = [loading]
+        server = None
+        try:
+            if not (await asyncio.wait([loading], timeout=_USUAL_START_SECONDS))[0]:
+                _LOGGER.info("Listening on %s while the models are prepared", self._listener.uri)
+            server = await asyncio.get_running_loop().create_server(
+                lambda: Connection(self._serve_client, limits, services.log),
+                sock=listening,
+                backlog=limits.clients,
+            )
+            await loading
+            _LOGGER.info("Ready on %s", self._listener.uri)
+            tasks += map(asyncio.create_task, self._background_work())
+            await asyncio.gather(asyncio.Event().wait(), *tasks)
+        finally:
+            if server:
                 server.close()
-                tasks = [*chores, *self._clients]
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
+            tasks += self._clients
+            for task in tasks:
+                task.cancel()
+            await asyncio.gather(*tasks, return_exceptions=True)
+            services.close()
 
-    async def _open_port(self) -> asyncio.Server:
-        limits = self.services.limits
-        server = await asyncio.get_running_loop().create_server(
-            lambda: Connection(self._serve_client, limits),
-            sock=self._listener.listen(),
-            backlog=limits.clients,
-        )
-        _LOGGER.info("Ready on %s", self._listener.uri)
-        return server
+    async def _load_models(self) -> None:
+        await self.services.engines.load()
+        self.services.engines.require_something_to_serve()
 
-    def _chores(self) -> list[Coroutine[Any, Any, None]]:
-        chores = [self.services.engines.retry_missing_models()]
+    def _background_work(self) -> list[Coroutine[Any, Any, None]]:
+        background = [self.services.engines.retry_missing_models()]
         address = self._listener.public_address
         if address and not self.services.options.no_zeroconf:
             from .net.discovery import announce
 
-            chores.append(announce(*address, self.services.identity.server_id))
-        return chores
+            background.append(announce(*address, self.services.identity.server_id))
+        return background
 
     async def _serve_client(self, connection: Connection) -> None:
-        with closing(connection):
-            if len(self._clients) >= (limit := self.services.limits.clients):
-                reason = f"The limit of {limit} clients at once is reached"
-                connection.send_error(EveflowError(reason, "too-many-clients"))
-                return
-            self._clients.add(connection.task)
-            connection.task.add_done_callback(self._clients.discard)
+        self._clients.add(connection.task)
+        connection.task.add_done_callback(self._clients.discard)
+        try:
+            self.services.clients.take(connection)
             await Client(connection, self.services).serve()
+        except EveflowError as error:
+            connection.send_error(error)
+        except Exception:
+            self.services.log.exception("traceback", f"Lost the connection to {connection.peer}")
+        finally:
+            self.services.clients.release(connection)
+            connection.close()
 
 
 def _tune_process() -> None:
@@ -104,7 +118,8 @@ async def _serve_until_signalled(options: Options, listener: Listener) -> None:
     with suppress(asyncio.CancelledError):
         await running
     _LOGGER.info("Stopped")
-    if server.services.engines.loading:
-        # A download or build can't be interrupted, and the next start recovers from a cut one.
-        listener.close()
-        os._exit(0)
+    # Python would wait for every thread, and a download or a long list of names can't be
+    # interrupted. Files are replaced whole, and the next start recovers from a cut download.
+    listener.close()
+    logging.shutdown()
+    os._exit(0)

@@ -1,6 +1,5 @@
 """A `transcribe` request. Work starts when the speaker pauses; the answer waits for the stop."""
 
-import asyncio
 import logging
 import time
 from functools import partial
@@ -9,15 +8,17 @@ from typing import TYPE_CHECKING, Any
 from wyoming.asr import Transcript
 from wyoming.event import Event
 
-from ..asr.names.hotwords import MAX_HOTWORDS
 from ..audio import SAMPLE_RATE, Samples
-from ..errors import EveflowError, ModelError
+from ..errors import EveflowError
 from ..runtime import Cancellation
 from ..settings import LANGUAGE
-from .audio_buffer import AudioIntake
+from .audio_buffer import AudioBuffer
+from .job_queue import Job
 from .net.connection import Connection
-from .parakeet_queue import Job, Priority
-from .request import Request, optional_texts, read_fields, request_schema
+from .net.framing import ProtocolError
+from .parakeet_queue import Priority
+from .request import Request, read_fields, request_schema
+from .request_names import RequestNames
 from .services import Services
 
 if TYPE_CHECKING:
@@ -25,10 +26,7 @@ if TYPE_CHECKING:
 
 _LOGGER = logging.getLogger(__name__)
 
-_NAMES = optional_texts(MAX_HOTWORDS, "hotwords")
-_TRANSCRIBE = request_schema(
-    {"language": LANGUAGE, "transcript_names": _NAMES, "transcript_terms": _NAMES}
-)
+_TRANSCRIBE = request_schema({"language": LANGUAGE})
 
 # One frame of the voice detector.
 _BATCH_SAMPLES = 512
@@ -37,28 +35,30 @@ _BACKLOG_BYTES = 16 * 1024
 
 
 class AsrRequest(Request):
+    """One utterance, cut into segments that are transcribed as they close."""
+
     def __init__(self, connection: Connection, services: Services, data: dict[str, Any]) -> None:
         super().__init__(connection, services)
         self._fields = read_fields(_TRANSCRIBE, data, "transcribe")
+        self._names = RequestNames.read(data, services.limits)
         if not services.options.serves_asr:
             raise EveflowError("This server runs with --only wake", "not-served")
         if services.engines.recognizer is None:
-            raise ModelError("The speech-to-text model isn't loaded; see the server's log")
-        if services.transcriptions >= (limit := services.limits.transcriptions):
-            raise EveflowError(f"The limit of {limit} transcriptions at once is reached", "busy")
+            raise services.engines.missing_model_error("speech-to-text")
         self._recognizer = services.engines.recognizer
         self._language = self._recognizer.parakeet.resolve_language(
             self._fields.get("language") or services.options.language
         )
-        self._intake = AudioIntake()
+        self._audio = AudioBuffer(connection.activity)
+        self._began_at = time.monotonic()
         self._samples = 0
         self._parts: list[Job[str]] = []
         self._pending: Segment | None = None
         self._early: Job[str] | None = None  # transcribes the pending segment
-        services.transcriptions += 1
+        services.transcriptions.take(connection)
 
     @property
-    def patience(self) -> float:
+    def idle_seconds(self) -> float:
         return self._services.limits.idle_transcription_seconds
 
     async def start(self) -> None:
@@ -67,49 +67,55 @@ class AsrRequest(Request):
         engines = self._services.engines
         await engines.follow_hotword_file()
         self._hotwords = engines.hotwords.compiled if engines.hotwords else None
-        names, terms = (self._fields.get(f"transcript_{kind}") or [] for kind in ("names", "terms"))
-        if self._hotwords is not None and (names or terms):
-            extend = self._recognizer.decoder.extend
-            self._hotwords = await asyncio.to_thread(extend, self._hotwords, names, terms)
+        if self._hotwords is not None and self._names.characters:
+            self._services.name_characters.take(self._connection, self._names.characters)
+            decoder = self._recognizer.decoder
+            self._hotwords = await self._names.compile(self._hotwords, decoder, self._services)
         self._segmenter = await self._services.segmenting_worker.run(Segmenter)
 
     async def add(self, chunk: Event) -> None:
-        self._intake.add(chunk)
+        self._audio.add(chunk)
         limit = self._services.limits.utterance_seconds
-        if self._samples + self._intake.waiting > limit * SAMPLE_RATE:
+        if self._samples + self._audio.waiting > limit * SAMPLE_RATE:
             raise EveflowError(
                 f"The utterance is over the length limit of {limit:g} s", "utterance-too-long"
             )
-        while self._intake.waiting >= SAMPLE_RATE:
-            await self._feed(self._intake.take())
+        while self._audio.waiting >= SAMPLE_RATE:
+            await self._feed(self._audio.take())
             await self._wait_for_room()
 
     async def catch_up(self) -> None:
-        if self._intake.waiting >= _BATCH_SAMPLES:
-            await self._feed(self._intake.take())
+        idle_since = max(self._began_at, self._connection.activity.working_until)
+        if time.monotonic() - idle_since > self.idle_seconds:  # pings don't keep it open
+            raise ProtocolError(
+                f"No audio arrived within the limit of {self.idle_seconds:g} s", "timeout"
+            )
+        if self._audio.waiting >= _BATCH_SAMPLES:
+            await self._feed(self._audio.take())
             await self._wait_for_room()
         if self._pending and not self._early and self._connection.buffered_bytes < _BACKLOG_BYTES:
             self._early = self._job_for(self._pending, Priority.EARLY)
 
     async def stop(self) -> None:
         stopped_at = time.monotonic()
-        await self._feed(self._intake.take(last=True), last=True)
+        await self._feed(self._audio.take(last=True), last=True)
         texts = []
         for job in self._parts:
             # One at a time, so that another room's command can get in between a dictation's parts.
             self._services.asr_queue.change_priority(job, Priority.FINISHED)
-            texts.append(await job.result)
+            texts.append(await self._result_of(job))
         text = " ".join(filter(None, texts))
         self._connection.send(Transcript(text, self._fields.get("context"), self._language).event())
         waited = round(1000 * (time.monotonic() - stopped_at), 1)
         _LOGGER.debug("%s: transcript %r after %g ms", self._connection.peer, text, waited)
         self._services.status.transcription_ms = waited
-        self._services.status.publish()
+        self._services.status.publish_soon()
 
     def close(self) -> None:
         for job in filter(None, (*self._parts, self._early)):
             job.result.cancel()
-        self._services.transcriptions -= 1
+        self._services.transcriptions.release(self._connection)
+        self._services.name_characters.release(self._connection)
 
     async def _feed(self, samples: Samples, last: bool = False) -> None:
         self._samples += len(samples)
@@ -141,8 +147,16 @@ class AsrRequest(Request):
         )
 
     async def _wait_for_room(self) -> None:
-        """While we wait the socket goes unread, so TCP holds the client back."""
-        limit = self._services.limits.queued_audio_seconds * SAMPLE_RATE
-        for job in self._parts:
-            if not job.result.done() and self._services.asr_queue.samples > limit:
-                await job.result
+        """Leaves the socket unread while the queue is full, so that TCP holds the client back."""
+        limits = self._services.limits
+        room = limits.queued_audio_seconds * SAMPLE_RATE
+        unfinished = [job for job in self._parts if not job.result.done()]
+        # A command isn't held back by the others' dictations.
+        if sum(job.samples for job in unfinished) > room / limits.transcriptions:
+            for job in unfinished:
+                if self._services.asr_queue.samples > room:
+                    await self._result_of(job)
+
+    async def _result_of(self, job: Job[str]) -> str:
+        with self._connection.activity.waiting_for_server():
+            return await job.result

@@ -8,10 +8,14 @@ from wyoming.event import Event
 from ..audio import SAMPLE_RATE, PcmConverter, PcmFormat, Samples
 from ..errors import EveflowError
 from .net.framing import ProtocolError
+from .net.slots import Activity
 
 
-class AudioIntake:
-    def __init__(self) -> None:
+class AudioBuffer:
+    """Takes chunks in any format and gives samples. It counts them as the client's activity."""
+
+    def __init__(self, activity: Activity) -> None:
+        self._activity = activity
         self._format: tuple[Any, Any, Any] | None = None
         self._converter: PcmConverter | None = None
         self._bytes_per_second = 1
@@ -31,7 +35,9 @@ class AudioIntake:
         if pcm_format != self._format:
             self._change_format(*pcm_format)
             self._format = pcm_format
-        self._pcm += chunk.payload or b""
+        pcm = chunk.payload or b""
+        self._pcm += pcm
+        self._activity.add_audio(len(pcm) / self._bytes_per_second)
 
     def take(self, last: bool = False) -> Samples:
         """A second at most, so that streams take turns at the workers; all of it, if `last`."""

@@ -1,8 +1,9 @@
 """One client's events, taken in order and passed to the request that they belong to."""
 
 import asyncio
-import logging
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from wyoming.asr import Transcribe
 from wyoming.audio import AudioStop
@@ -18,11 +19,9 @@ from .control import Control
 from .info import describe
 from .net.connection import Connection
 from .net.framing import AUDIO_CHUNK, ProtocolError
-from .request import Request
+from .request import FailedWakeRequest, Request
 from .services import Services
 from .wake_request import WakeRequest
-
-_LOGGER = logging.getLogger(__name__)
 
 _AUDIO_EVENTS = ("audio-start", AUDIO_CHUNK, "audio-stop")
 # A flood of events must not keep other clients waiting for longer.
@@ -30,27 +29,25 @@ _TURN_SECONDS = 0.005
 
 
 class Client:
+    """Serves one connection, which carries any number of requests in turn."""
+
     def __init__(self, connection: Connection, services: Services) -> None:
         self._connection = connection
         self._services = services
         self._control = Control(connection, services)
         self._no_request = self._request = Request(connection, services)
-        self._streaming = False
+        self._streaming = self._detecting = False
         # What audio means when no request comes before it.
         self._implied = (Transcribe() if services.options.serves_asr else Detect()).event()
 
     async def serve(self) -> None:
+        """Raises `ProtocolError` if the connection can't go on."""
         connection = self._connection
         try:
             while await connection.wait_for_more(
-                self._request.patience, self._request.nap if self._streaming else 0
+                self._request.idle_seconds, self._request.read_delay if self._streaming else 0
             ):
                 await self._handle_arrivals()
-        except ProtocolError as error:
-            connection.send_error(error)
-        except Exception:
-            _LOGGER.exception("Unexpected failure while serving %s", connection.peer)
-            connection.send_error(EveflowError("The server failed; see its log", "internal"))
         finally:
             self._request.close()
             self._control.close()
@@ -58,18 +55,35 @@ class Client:
     async def _handle_arrivals(self) -> None:
         turn_ends = time.monotonic() + _TURN_SECONDS
         while event := self._connection.next_event():
-            try:
+            with self._reporting_failure(request_ends=AudioStop.is_type(event.type)):
                 await self._dispatch(event)
-            except ProtocolError:
-                raise
-            except EveflowError as error:  # the request has failed, but the connection is sound
-                self._connection.send_error(error)
-                failed = Request(self._connection, self._services)
-                self._switch(self._no_request if AudioStop.is_type(event.type) else failed)
             if time.monotonic() > turn_ends:
                 await asyncio.sleep(0)
                 turn_ends = time.monotonic() + _TURN_SECONDS
-        await self._request.catch_up()
+        with self._reporting_failure(request_ends=False):
+            await self._request.catch_up()
+
+    @contextmanager
+    def _reporting_failure(self, request_ends: bool) -> Iterator[None]:
+        """Fails the request, and keeps the connection."""
+        connection, services = self._connection, self._services
+        try:
+            yield
+            return
+        except ProtocolError:
+            raise
+        except EveflowError as refusal:
+            error = refusal
+        except Exception:
+            services.log.exception("traceback", f"Unexpected failure serving {connection.peer}")
+            error = EveflowError("The server failed; see its log", "internal")
+        if self._detecting:
+            self._switch(FailedWakeRequest(connection, services, error))
+        else:
+            connection.send_error(error)
+            self._switch(Request(connection, services))
+        if request_ends:
+            self._switch(self._no_request)
 
     async def _dispatch(self, event: Event) -> None:
         self._streaming = event.type == AUDIO_CHUNK
@@ -96,7 +110,8 @@ class Client:
 
     async def _begin(self, event: Event) -> None:
         self._switch(self._no_request)
-        if Detect.is_type(event.type):
+        self._detecting = Detect.is_type(event.type)
+        if self._detecting:
             self._implied = event
             self._switch(WakeRequest(self._connection, self._services, event.data))
         else:
@@ -106,4 +121,5 @@ class Client:
 
     def _switch(self, request: Request) -> None:
         self._request.close()
+        self._connection.activity.end_request()
         self._request = request

@@ -2,7 +2,6 @@
 
 import asyncio
 import hmac
-import logging
 import secrets
 from typing import Any
 
@@ -17,8 +16,6 @@ from .request import read_fields
 from .services import Services
 from .status import control_event
 
-_LOGGER = logging.getLogger(__name__)
-
 VERSION = 1
 
 _HEX = vol.All(str, vol.Match(r"[0-9a-fA-F]{1,256}\Z", msg="expected hexadecimal digits"))
@@ -27,7 +24,7 @@ _CHECKED_PHRASE = vol.Schema(PHRASE_FIELDS, extra=vol.REMOVE_EXTRA)
 
 
 class Control:
-    """One connection's part in it. Nothing is changed or revealed before the token is proved."""
+    """One connection's control session. It changes and reveals nothing without the token."""
 
     def __init__(self, connection: Connection, services: Services) -> None:
         self._connection = connection
@@ -44,13 +41,13 @@ class Control:
             self._challenge(data)
         elif name == "eveflow.auth":
             self._authenticate(data.get("proof"))
-        elif self._connection not in self._services.status.watchers:
+        elif self._connection not in self._services.status.subscribers:
             raise ProtocolError("Control events need the server's token", "unauthorized")
         else:
             await self._answer(name, data)
 
     def close(self) -> None:
-        self._services.status.watchers.discard(self._connection)
+        self._services.status.subscribers.discard(self._connection)
 
     def _challenge(self, data: dict[str, Any]) -> None:
         if data.get("version") != VERSION:
@@ -78,8 +75,9 @@ class Control:
                 "The token is wrong. `wyoming-eveflow token` prints it.", "unauthorized"
             )
         self._connection.allow_control_sizes()
+        self._connection.activity.trusted = True
         self._send("ready", {"proof": identity.proof("server", *nonces)})
-        self._services.status.add_watcher(self._connection)
+        self._services.status.subscribe(self._connection)
 
     async def _answer(self, name: str, data: dict[str, Any]) -> None:
         request_id = data.get("id")
@@ -94,7 +92,7 @@ class Control:
             else:
                 raise EveflowError(f"Unknown request {name!r:.80}", "unknown-request")
         except EveflowError as error:
-            _LOGGER.warning("%s: %s", self._connection.peer, error)
+            self._connection.warn(error.code, str(error))
             result["error"] = {"code": error.code, "text": str(error)}
         self._send("result", result)
 

@@ -19,13 +19,17 @@ if TYPE_CHECKING:
 
 _LOGGER = logging.getLogger(__name__)
 
+# A network that comes up just after the server is the likeliest cause.
 _FIRST_RETRY_SECONDS = 5
 # A failing attempt may cost a download of 2.5 GB.
 _LONGEST_RETRY_SECONDS = 6 * 3600
 
 
 class Engines:
-    """Everything is prepared on another thread, then swapped in on the event loop."""
+    """The recogniser, the detector and their settings.
+
+    A change is prepared on another thread, then swapped in on the event loop.
+    """
 
     def __init__(self, options: Options, on_change: Callable[[], None]) -> None:
         self._options = options
@@ -46,6 +50,10 @@ class Engines:
     @property
     def wake_available(self) -> bool:
         return self.detector is not self._no_detector
+
+    def missing_model_error(self, purpose: str) -> ModelError:
+        state = "is still being prepared" if self.loading else "isn't loaded"
+        return ModelError(f"The {purpose} model {state}; see the server's log")
 
     async def load(self) -> None:
         """Loads what is missing. One half's failure leaves the other serving."""
@@ -81,7 +89,8 @@ class Engines:
             phrases, hotwords = self.detector.phrases, self.hotwords
             if self._options.serves_wake and new.phrases != old.phrases:
                 phrases = await asyncio.to_thread(self.detector.compile, new.phrases)
-                log_phrases(phrases, self.detector.phrases)
+                if self.wake_available:  # otherwise all are refused, until the model is in
+                    log_phrases(phrases, self.detector.phrases)
             if new.hotwords != old.hotwords:
                 hotwords = await self._compile_hotwords(self.recognizer, self._hotword_file, new)
             self.settings, self.detector.phrases, self.hotwords = new, phrases, hotwords

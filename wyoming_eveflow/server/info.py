@@ -1,9 +1,12 @@
 """The answer to `describe`."""
 
+import re
+
 from wyoming.info import AsrModel, AsrProgram, Attribution, Info, WakeModel, WakeProgram
 
 from .. import __version__
 from ..options import DEFAULT_ASR_MODEL
+from ..text import tidy
 from .engines import Engines
 
 _PROGRAM = "eveflow"
@@ -12,12 +15,21 @@ _K2_FSA = Attribution("k2-fsa", "https://github.com/k2-fsa/sherpa-onnx")
 
 
 def describe(engines: Engines) -> Info:
-    """A half whose model is still missing is listed too: Home Assistant looks only at set-up."""
+    """What is served, even if its model is still missing: Home Assistant looks only at set-up."""
     options = engines.settings.options
     return Info(
         asr=[_asr_program(engines)] if options.serves_asr else [],
         wake=[_wake_program(engines)] if options.serves_wake else [],
     )
+
+
+def advertised_phrase(text: str) -> str:
+    """The phrase as on-device models write theirs: "OK, nabu!" gives "Okay Nabu".
+
+    Home Assistant merges two satellites' wakes only if their phrases are the same string.
+    """
+    words = re.findall(r"[^\W_]+(?:'[^\W_]+)*", tidy(text).replace("’", "'"))
+    return re.sub(r"\b(Ok|O K)\b", "Okay", " ".join(word.capitalize() for word in words))
 
 
 def asr_model_name(engines: Engines) -> str:
@@ -50,7 +62,7 @@ def _wake_program(engines: Engines) -> WakeProgram:
             description=target.phrase.text,
             version=None,
             languages=[target.phrase.base_language],
-            phrase=target.phrase.text,
+            phrase=advertised_phrase(target.phrase.text),
         )
         for engine, target in engines.detector.phrases.targets
     ]

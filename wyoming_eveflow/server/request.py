@@ -1,5 +1,6 @@
 """The life of one `detect` or `transcribe` request."""
 
+import asyncio
 from typing import Any
 
 import voluptuous as vol
@@ -11,23 +12,24 @@ from .net.connection import Connection
 from .net.framing import ProtocolError
 from .services import Services
 
+# Far more than a client needs, and far less than Python's limit on recursion.
 _DEEPEST_CONTEXT = 32
 
 
 class Request:
-    """On its own it swallows the audio of a request that was already answered with an error."""
+    """The steps of a request. This base class ignores the audio of one that has failed."""
 
     def __init__(self, connection: Connection, services: Services) -> None:
         self._connection = connection
         self._services = services
 
     @property
-    def patience(self) -> float:
+    def idle_seconds(self) -> float:
         """How long the client may send nothing."""
         return self._services.limits.idle_seconds
 
     @property
-    def nap(self) -> float:
+    def read_delay(self) -> float:
         """How long the socket may go unread without delaying an answer."""
         return 0
 
@@ -47,8 +49,30 @@ class Request:
         """Abandons what is left. Always called, and only once."""
 
 
+class FailedWakeRequest(Request):
+    """A wake stream whose error is held back for a while, or until its audio stops.
+
+    ESPHome answers an error with a new stream at once, which would fail again in a tight loop.
+    """
+
+    def __init__(self, connection: Connection, services: Services, error: EveflowError) -> None:
+        super().__init__(connection, services)
+        self._error: EveflowError | None = error
+        delay = services.limits.wake_error_delay_seconds
+        self._timer = asyncio.get_running_loop().call_later(delay, self._send_error)
+
+    def close(self) -> None:
+        self._timer.cancel()
+        self._send_error()
+
+    def _send_error(self) -> None:
+        if self._error:
+            self._connection.send_error(self._error)
+        self._error = None
+
+
 def _echoable(value: object, depth: int = 0) -> object:
-    """JSON can be nested just deeply enough to be read, but not to be written again."""
+    """Refuses JSON that is nested just deeply enough to be read, but not to be written again."""
     if depth > _DEEPEST_CONTEXT:
         raise vol.Invalid(f"over the limit of {_DEEPEST_CONTEXT} levels")
     if isinstance(value, dict | list):
@@ -63,7 +87,7 @@ def optional_texts(limit: int, things: str) -> vol.Any:
 
 
 def request_schema(fields: dict[str, Any]) -> vol.Schema:
-    """Any request may carry a `context`, which comes back with the answer."""
+    """A request's fields, and the `context` that comes back with its answer."""
     return vol.Schema({**fields, "context": _echoable}, extra=vol.REMOVE_EXTRA)
 
 

@@ -2,20 +2,19 @@
 
 import asyncio
 import logging
+import math
 import time
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import Any
 
 from wyoming.event import Event
 from wyoming.wake import Detection, NotDetected
 
 from ..audio import SAMPLE_RATE, Samples
-from ..errors import EveflowError, ModelError
+from ..errors import EveflowError
 from ..wake.engine import Check, Finding, WakeEvent
-from .audio_buffer import AudioIntake
+from .audio_buffer import AudioBuffer
 from .net.connection import Connection
-from .parakeet_queue import Priority
 from .request import Request, optional_texts, read_fields, request_schema
 from .services import Services
 
@@ -24,9 +23,10 @@ _LOGGER = logging.getLogger(__name__)
 _DETECT = request_schema({"names": optional_texts(1000, "names")})
 
 # A ping or an audio-stop may wait this long.
-_LONGEST_NAP_SECONDS = 0.16
-# A live stream's check is shed if Parakeet hasn't started on it by then.
-_CHECK_PATIENCE_SECONDS = 1.0
+_LONGEST_READ_DELAY_SECONDS = 0.16
+# A live stream's check is shed if it hasn't started by then. Home Assistant merges two rooms'
+# wakes only within 2 s, so a later one could start a second command.
+_LONGEST_CHECK_WAIT_SECONDS = 1.5
 # A stream further ahead of the clock than this is a recording, and can afford to wait.
 _LIVE_LEAD_SECONDS = 1.0
 # So that a microphone's fast clock doesn't add up to such a lead over the days.
@@ -34,45 +34,50 @@ _CLOCK_TOLERANCE = 1.1
 
 
 class WakeRequest(Request):
+    """One wake stream. While its model is missing it stays open, to listen once that arrives."""
+
     def __init__(self, connection: Connection, services: Services, data: dict[str, Any]) -> None:
         super().__init__(connection, services)
         if not services.options.serves_wake:
             raise EveflowError("This server runs with --only asr", "not-served")
         self._names = frozenset(read_fields(_DETECT, data, "detect").get("names") or ()) or None
         self._context = data.get("context")
-        self._intake = AudioIntake()
+        self._audio = AudioBuffer(connection.activity)
         self._checks: set[asyncio.Task[None]] = set()
         self._stream_in_use = asyncio.Lock()
+        self._checking = asyncio.Lock()
+        self._last_check_at = -math.inf
         self._position = 0
         self._first_timestamp: int | None = None
         self._began_at = time.monotonic()
         self._answered = False
         self._open_stream()
-        services.status.wake_streams += 1
-        services.status.publish()
+        services.wake_streams.take(connection)
+        services.status.publish_soon()
 
     @property
-    def patience(self) -> float:
+    def idle_seconds(self) -> float:
         return self._services.limits.idle_wake_seconds
 
     @property
-    def nap(self) -> float:
+    def read_delay(self) -> float:
         # It takes a moment to tell a recording from a microphone.
         settled = time.monotonic() - self._began_at > _LIVE_LEAD_SECONDS
         if not (settled and self._is_live):
             return 0
-        return min((self._stream.wanted - self._intake.waiting) / SAMPLE_RATE, _LONGEST_NAP_SECONDS)
+        return min(
+            (self._stream.wanted - self._audio.waiting) / SAMPLE_RATE, _LONGEST_READ_DELAY_SECONDS
+        )
 
     async def start(self) -> None:
         engines = self._services.engines
         if not engines.wake_available:
-            # The stream stays open: a satellite that ignores errors wakes once the model is in.
-            self._connection.send_error(ModelError("No wake model is loaded; see the server's log"))
-            self._answered = True
+            self._connection.warn("no-wake-model", "will be listened to once a wake model is in")
         elif self._names:
             valid = [target.phrase.name for _, target in engines.detector.phrases.targets]
             if unknown := self._names.difference(valid):
-                _log_unknown_phrases(f"{sorted(unknown)!r:.300}", repr(valid))
+                problem = f"asks for the unknown wake phrases {sorted(unknown)!r:.200}"
+                self._connection.warn("unknown-phrase", f"{problem}. Valid: {valid!r}")
 
     async def add(self, chunk: Event) -> None:
         if self._first_timestamp is None:
@@ -80,26 +85,28 @@ class WakeRequest(Request):
             usable = type(timestamp) is int and timestamp.bit_length() < 64
             self._first_timestamp = timestamp if usable else 0
             self._began_at = time.monotonic()
-        self._intake.add(chunk)
-        while self._intake.waiting >= SAMPLE_RATE:
-            await self._feed(self._intake.take())
+        self._audio.add(chunk)
+        while self._audio.waiting >= SAMPLE_RATE:
+            await self._feed(self._audio.take())
 
     async def catch_up(self) -> None:
-        if self._intake.waiting >= self._stream.wanted:
-            await self._feed(self._intake.take())
+        if self._audio.waiting >= self._stream.wanted:
+            await self._feed(self._audio.take())
 
     async def stop(self) -> None:
-        await self._feed(self._intake.take(last=True))
+        await self._feed(self._audio.take(last=True))
         await self._ask_stream(self._stream.finish)
-        await asyncio.gather(*self._checks)
+        await self._wait_for_checks()
+        if not self._services.engines.wake_available:
+            raise self._services.engines.missing_model_error("wake")
         if not self._answered:
             self._connection.send(NotDetected(self._context).event())
 
     def close(self) -> None:
         for check in self._checks:
             check.cancel()
-        self._services.status.wake_streams -= 1
-        self._services.status.publish()
+        self._services.wake_streams.release(self._connection)
+        self._services.status.publish_soon()
 
     @property
     def _is_live(self) -> bool:
@@ -113,13 +120,13 @@ class WakeRequest(Request):
 
     async def _feed(self, samples: Samples) -> None:
         if self._detector is not self._services.engines.detector:  # a missing model has arrived
-            await asyncio.gather(*self._checks)
+            await self._wait_for_checks()
             self._open_stream()
         self._position += len(samples)
         await self._ask_stream(self._stream.feed, samples)
         if self._checks and not self._is_live:
             held_at = time.monotonic()
-            await asyncio.gather(*self._checks)
+            await self._wait_for_checks()
             self._began_at += time.monotonic() - held_at  # our delay doesn't make it live
 
     async def _ask_stream(self, method: Callable[..., Iterable[Finding]], *given: object) -> None:
@@ -146,23 +153,30 @@ class WakeRequest(Request):
             "%s: woke on %r (score %.1f)", self._connection.peer, event.phrase, event.score
         )
 
+    async def _wait_for_checks(self) -> None:
+        if self._checks:
+            with self._connection.activity.waiting_for_server():
+                await asyncio.gather(*self._checks)
+
     async def _ask_parakeet(self, check: Check) -> None:
-        queue = self._services.asr_queue
-        job = queue.submit(check.run, Priority.WAKE_CHECK)
         try:
-            patience = _CHECK_PATIENCE_SECONDS if self._is_live else None
-            await asyncio.wait([job.result], timeout=patience)
-            queue.shed(job)
-            await asyncio.wait([job.result])
-        finally:
-            job.result.cancel()
-        if job.result.cancelled():
-            _LOGGER.debug("%s: Parakeet is busy, so a wake check was shed", self._connection.peer)
-        outcome = None if job.result.cancelled() else job.result.result()
+            outcome = await self._run_check(check)
+        except Exception:  # what the engine decided without Parakeet still counts
+            self._services.log.exception("wake-check", "A wake check failed")
+            outcome = None
         await self._ask_stream(self._stream.resolve, check, outcome)
 
-
-@lru_cache(maxsize=64)
-def _log_unknown_phrases(unknown: str, valid: str) -> None:
-    """Once for each mistake, however often a satellite reconnects."""
-    _LOGGER.warning("A client asks for the unknown wake phrases %s. Valid: %s", unknown, valid)
+    async def _run_check(self, check: Check) -> list[WakeEvent] | None:
+        start_by = time.monotonic() + _LONGEST_CHECK_WAIT_SECONDS if self._is_live else None
+        async with self._checking:  # one a turn, so that a stream can't crowd out the others
+            outcome = await self._services.wake_checks.run(check.run, self._last_check_at, start_by)
+            if outcome is not None:
+                self._last_check_at = time.monotonic()
+                return outcome
+        self._connection.warn(
+            "overloaded",
+            "a wake check was skipped because the processor can't keep up, so a wake phrase may "
+            "have been missed",
+        )
+        self._services.status.note_shed_check()
+        return None

@@ -105,5 +105,5 @@ async def test_every_client_is_answered_and_the_server_is_unharmed(server):
     assert set(endings) == {"pong", "error"}
 
     services = server.services
-    await until(lambda: not (services.transcriptions or services.status.wake_streams))
+    await until(lambda: not (services.transcriptions or services.wake_streams))
     assert words(await (await server.connect()).transcribe(speak("Stop."), language="en")) == "stop"

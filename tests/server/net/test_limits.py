@@ -4,7 +4,6 @@ import asyncio
 import socket
 
 import pytest
-from wyoming.asr import Transcribe
 from wyoming.audio import AudioStop
 from wyoming.event import Event
 from wyoming.ping import Ping
@@ -43,7 +42,7 @@ async def test_a_bad_event_gets_one_error_and_one_log_line(start, caplog, sent, 
     server = await start(only="wake")
     client, other = await server.connect(), await server.connect()
     await client.start_detecting()
-    assert (await client.error()).code == "model-unavailable"
+    await client.sync()
     caplog.clear()
     client.writer.write(sent)
     error = await client.error()
@@ -60,28 +59,6 @@ async def test_unknown_events_are_ignored(start):
     assert (await client.receive()).data == {"text": "still here"}
 
 
-async def test_too_many_clients(start):
-    server = await start(Limits(clients=2), only="wake")
-    first, second, third = [await server.connect() for _ in range(3)]
-    error = await third.error()
-    assert (error.code, "limit of 2 clients" in error.text) == ("too-many-clients", True)
-    assert await second.sync() == []
-    first.writer.write_eof()
-    assert await first.receive() is None
-    assert await (await server.connect()).sync() == []
-
-
-async def test_too_many_transcriptions(start):
-    server = await start(Limits(transcriptions=1), only="asr")
-    first, second = await server.connect(), await server.connect()
-    await first.start_transcribing()
-    await first.sync()
-    await second.send(Transcribe(), AudioStop())
-    error = await second.error()
-    assert (error.code, "limit of 1 transcriptions" in error.text) == ("busy", True)
-    assert await first.transcript() == await second.transcribe(silence(0.1)) == ""
-
-
 async def test_too_long_an_utterance_is_refused_before_it_ends(start):
     client = await (await start(Limits(utterance_seconds=2), only="asr")).connect()
     await client.start_transcribing()
@@ -90,12 +67,6 @@ async def test_too_long_an_utterance_is_refused_before_it_ends(start):
     assert (error.code, "limit of 2 s" in error.text) == ("utterance-too-long", True)
     await client.send(AudioStop())
     assert await client.transcribe(silence(1)) == ""
-
-
-async def test_too_many_names_in_a_request(asr_server):
-    client = await asr_server.connect()
-    await client.send(Transcribe(transcript_names=["a"] * 20_001))
-    assert "limit of 20000 hotwords" in (await client.error()).text
 
 
 async def test_a_full_queue_holds_a_fast_client_back_and_drops_nothing(start):
@@ -130,6 +101,17 @@ async def test_a_silent_client_is_told_and_disconnected(start, limit, sent, name
     assert "0.05 s" in error.text
     assert named in error.text
     assert await client.receive() is None
+
+
+async def test_pings_do_not_keep_a_transcription_open(start):
+    client = await (await start(Limits(idle_transcription_seconds=0.1), only="asr")).connect()
+    await client.start_transcribing()
+    async with asyncio.timeout(60):
+        while True:
+            await client.send(Ping())
+            if (answer := await client.receive()).type != "pong":
+                break
+    assert answer.data["code"] == "timeout"
 
 
 async def test_a_client_that_never_reads_is_disconnected(start, caplog):

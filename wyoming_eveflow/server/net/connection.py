@@ -1,7 +1,6 @@
 """One client's socket: events in and out, in bounded memory and time."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Coroutine
 from typing import Any, cast
 
@@ -10,34 +9,41 @@ from wyoming.event import Event
 
 from ...errors import EveflowError
 from .framing import EventParser, ProtocolError, encode
+from .limited_log import LimitedLog
 from .limits import Limits
-
-_LOGGER = logging.getLogger(__name__)
+from .slots import Activity
 
 # One serves every connection: the loop fills it and reports back in a single step.
 _RECEIVED = memoryview(bytearray(64 * 1024))
 _READ_AHEAD_BYTES = 256 * 1024
+# How soon we notice that a client which had stopped sending has left.
 _PROBE_SECONDS = 0.1
+# Time for a last event to reach the client.
 _LINGER_SECONDS = 2
 
 
 class Connection(asyncio.BufferedProtocol):
-    """Runs `serve` as a task, and cancels it when the client is gone."""
+    """A client's socket. It runs `serve` as a task, and cancels it when the client is gone."""
 
     _transport: asyncio.Transport
     task: asyncio.Task[None]
 
     def __init__(
-        self, serve: Callable[["Connection"], Coroutine[Any, Any, None]], limits: Limits
+        self,
+        serve: Callable[["Connection"], Coroutine[Any, Any, None]],
+        limits: Limits,
+        log: LimitedLog,
     ) -> None:
         self._serve = serve
         self._limits = limits
+        self._log = log
         self._loop = asyncio.get_running_loop()
         self._parser = EventParser(limits.json_bytes, limits.payload_bytes)
         self._arrived = asyncio.Event()
-        self._nap: asyncio.TimerHandle | None = None
+        self._delayed_read: asyncio.TimerHandle | None = None
         self._closing = False
         self.peer = "local client"
+        self.activity = Activity()
         self._ended = False
 
     @property
@@ -49,10 +55,10 @@ class Connection(asyncio.BufferedProtocol):
         self._arrived.clear()
         return self._parser.next()
 
-    async def wait_for_more(self, patience: float, nap: float = 0) -> bool:
+    async def wait_for_more(self, idle_seconds: float, read_delay: float = 0) -> bool:
         """False once the client has sent everything.
 
-        During a nap the kernel collects what arrives, which is far cheaper than waking for
+        During `read_delay` the kernel collects what arrives, which is far cheaper than waking for
         every 10 ms chunk.
         """
         if self._arrived.is_set():
@@ -60,10 +66,10 @@ class Connection(asyncio.BufferedProtocol):
         if self._ended:
             return False
         half_sent = self._parser.mid_event
-        seconds = self._limits.half_sent_seconds if half_sent else patience
-        if nap > 0:
+        seconds = self._limits.half_sent_seconds if half_sent else idle_seconds
+        if read_delay > 0:
             self._transport.pause_reading()
-            self._nap = self._loop.call_later(nap, self._end_nap)
+            self._delayed_read = self._loop.call_later(read_delay, self._read_now)
         else:
             self._transport.resume_reading()
         try:
@@ -84,15 +90,23 @@ class Connection(asyncio.BufferedProtocol):
         if self._closing or self._transport.is_closing():
             return
         if self._transport.get_write_buffer_size() > self._limits.unread_reply_bytes:
-            _LOGGER.warning("%s: disconnected, because it doesn't read its replies", self.peer)
+            self.warn("unread", "disconnected, because it doesn't read its replies")
             self._transport.abort()
         else:
             self._transport.write(encode(event))
-            self._end_nap()  # the client may act on this at once
+            self._read_now()  # the client may act on this at once
 
     def send_error(self, error: EveflowError) -> None:
-        _LOGGER.warning("%s: %s", self.peer, error)
+        self.warn(error.code, str(error))
         self.send(Error(str(error), error.code).event())
+
+    def disconnect(self, error: EveflowError) -> None:
+        """Tells the client why, and abandons its request."""
+        self.send_error(error)
+        self.task.cancel()
+
+    def warn(self, kind: str, problem: str) -> None:
+        self._log.warning(kind, f"{self.peer}: {problem}")
 
     def close(self) -> None:
         """Closing on unread input would reset the connection, and could lose our last event."""
@@ -137,10 +151,10 @@ class Connection(asyncio.BufferedProtocol):
         self._ended = True
         self.task.cancel()
 
-    def _end_nap(self) -> None:
-        if self._nap:
-            self._nap.cancel()
-            self._nap = None
+    def _read_now(self) -> None:
+        if self._delayed_read:
+            self._delayed_read.cancel()
+            self._delayed_read = None
             self._transport.resume_reading()
 
     def _probe(self) -> None:

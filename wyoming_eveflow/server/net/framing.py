@@ -16,7 +16,7 @@ _TIMESTAMP_VALUE = re.compile(rb'(?<="timestamp": )\d+}\Z')
 
 
 class ProtocolError(EveflowError):
-    """The client is told why, and disconnected."""
+    """A fault for which the client is disconnected, after being told why."""
 
     def __init__(self, message: str, code: str = "malformed-event") -> None:
         super().__init__(message, code)
@@ -24,7 +24,7 @@ class ProtocolError(EveflowError):
 
 @dataclass(frozen=True)
 class _ChunkShape:
-    """A stream's chunks differ only in their timestamps and audio, so one reading serves all."""
+    """The layout of a stream's chunks, which differ only in their timestamps and audio."""
 
     start: bytes
     payload_offset: int
@@ -33,7 +33,10 @@ class _ChunkShape:
 
 
 class EventParser:
-    """Audio comes out as it has arrived: a large chunk in pieces, and many small ones as one."""
+    """Splits received bytes into events.
+
+    Audio comes out as it has arrived: a large chunk in pieces, and many small ones as one.
+    """
 
     def __init__(self, json_limit: int, payload_limit: int) -> None:
         self.json_limit = json_limit

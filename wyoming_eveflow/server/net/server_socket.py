@@ -14,8 +14,7 @@ _KEEPALIVE = {"TCP_KEEPIDLE": 60, "TCP_KEEPINTVL": 15, "TCP_KEEPCNT": 4}
 
 
 class Listener:
-    """Binds at once, so that a port in use is reported before a long download, but accepts
-    nobody until `listen`."""
+    """A bound TCP or unix socket. Connections are refused until `listen`."""
 
     def __init__(self, uri: str) -> None:
         self.uri = uri
