@@ -37,6 +37,7 @@ CHUNKS_A_PING = 25
 
 @contextmanager
 def server_with(*arguments):
+    """A server in a new data folder, listening for `PHRASES`."""
     flags = [f"--wake={phrase}" for phrase in PHRASES]
     if folder := os.environ.get("EVEFLOW_WAKE_MODEL"):
         flags.append(f"--wake-model={folder}")
@@ -95,6 +96,7 @@ async def live_stream(server, chunks, delay=0):
         await client.start_detecting()
         playing = asyncio.create_task(play_live(client, chunks, pings=True))
         started = time.monotonic()
+        asyncio.current_task().add_done_callback(lambda _: playing.cancel())
         while len(pongs) < len(chunks) // CHUNKS_A_PING:
             event = await client.receive()
             if event.type == "pong":
@@ -230,15 +232,16 @@ async def command_line(chance):
 PARTS = {"house": busy_house, "rest": at_rest, "settings": large_settings, "files": command_line}
 
 
-async def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of: {', '.join(PARTS)}")
+async def run_parts(description, known):
+    """Runs the parts named on the command line, or all, and prints their rows as one table."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of: {', '.join(known)}")
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     print(hardware(), end="\n\n")
-    parts = [PARTS[name](random.Random(arguments.seed)) for name in arguments.parts or PARTS]
+    parts = [known[name](random.Random(arguments.seed)) for name in arguments.parts or known]
     print_table(("Measure", "Result"), [row for part in parts async for row in part])
 
 
 if __name__ == "__main__":
-    asyncio.run(main())
+    asyncio.run(run_parts(__doc__, PARTS))

@@ -34,12 +34,14 @@ SATELLITE_CHUNK = 1024
 
 
 def in_whole_steps(samples):
-    """In a quiet room. A borderline clip's fate can depend on where the engine's steps cut it."""
+    """The audio over hiss, in whole steps: where steps cut a borderline clip can decide it."""
     padded = np.pad(samples, (0, -len(samples) % STEP))
     return padded + hiss(len(padded) / SAMPLE_RATE)
 
 
 class Home:
+    """The satellites and the Home Assistant that use one server."""
+
     def __init__(self, server, chance):
         self.server, self.chance = server, chance
         self.wakes = [clip for clip in clips("wake") if clip.text in PHRASES]
@@ -84,7 +86,7 @@ class Home:
         self.pushes += 1
 
     async def recall(self, client):
-        """The same audio and settings each time, so that any difference is the server's."""
+        """How many probes wake it. Audio and settings are fixed, so a change is the server's."""
         async with self.server.control() as control:
             await control.configure()
         await client.send_audio(hiss(QUIET_BEFORE_PROBES))

@@ -7,7 +7,6 @@ import argparse
 import asyncio
 import os
 import random
-import re
 import subprocess
 import sys
 import tempfile
@@ -26,7 +25,7 @@ from benchmarks.server.peer_servers import install_peers, official_server, run_o
 from harness.corpus import clips
 from harness.mixing import hiss, pad
 from harness.paths import new_data_dir
-from harness.serving import connect, serve
+from harness.serving import connect, peak_megabytes, serve
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 BESIDE_PEERS = ("start", "live", "at-once", "outside")
@@ -121,11 +120,6 @@ async def print_at_once(uris, short, commands, sentences, threads):
             )
         )
     print_table(("Sent at once", "Eveflow", "Official server", "onnx-asr", "Ratio"), rows)
-
-
-def peak_megabytes(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) * 1024 / 1e6
 
 
 async def run(arguments, folder):

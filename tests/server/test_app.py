@@ -102,14 +102,19 @@ def layer(number):
 
 
 async def test_kill_9_leaves_the_old_settings_or_the_new(tmp_path, monkeypatch):
-    """Real servers, forked from a process that has done the imports, on one unix socket."""
+    """Real servers, forked from a process that has done the imports, two at a time."""
     for name in [name for name in os.environ if name.startswith("EVEFLOW_")]:
         monkeypatch.delenv(name)
     for name, value in NO_DOWNLOAD.items():
         monkeypatch.setenv(name, value)
     forking = multiprocessing.get_context("forkserver")
     forking.set_forkserver_preload(["pytest", "wyoming_eveflow.server.app", "urllib.request"])
-    moments, token = random.Random(0), load_identity(tmp_path).token
+    await asyncio.gather(*(kill_repeatedly(forking, tmp_path / f"{n}", n) for n in range(2)))
+
+
+async def kill_repeatedly(forking, folder, seed):
+    folder.mkdir()
+    moments, token = random.Random(seed), load_identity(folder).token
     stored, outcomes = -1, set()
     with tempfile.TemporaryDirectory() as short_path:
         uri = f"unix://{short_path}/socket"
@@ -120,9 +125,9 @@ async def test_kill_9_leaves_the_old_settings_or_the_new(tmp_path, monkeypatch):
             "direct",
             "--uri",
             uri,
-            f"--data-dir={tmp_path}",
+            f"--data-dir={folder}",
         ]
-        for _ in range(200):
+        for _ in range(100):
             server = forking.Process(target=main, args=(flags,))
             server.start()
             try:
@@ -130,12 +135,12 @@ async def test_kill_9_leaves_the_old_settings_or_the_new(tmp_path, monkeypatch):
             finally:
                 server.kill()
                 server.join()
-            hotwords = LayerStore(tmp_path).load().source["hotwords"]
+            hotwords = LayerStore(folder).load().source["hotwords"]
             stored = int(hotwords[0]["text"].split()[1])
             assert hotwords == layer(stored)["hotwords"]
             outcomes.add(stored - answered)
     assert outcomes <= {0, 1}
-    assert not list(tmp_path.glob("*damaged*"))
+    assert not list(folder.glob("*damaged*"))
 
 
 async def change_settings_until_killed(server, uri, token, last, moments):

@@ -1,6 +1,5 @@
 """A request's own names are bounded, and hold nobody else up."""
 
-import asyncio
 import threading
 
 import pytest
@@ -12,6 +11,7 @@ from harness.scoring import words
 from harness.serving import until
 from harness.synthesis import speak
 from wyoming_eveflow.server.job_queue import Job
+from wyoming_eveflow.server.net import slots
 from wyoming_eveflow.server.net.limits import Limits
 
 
@@ -33,11 +33,12 @@ async def test_too_many_names_fail_only_that_request(asr_server, names, terms, n
     assert await client.transcribe(silence(0.1)) == ""
 
 
-async def test_all_requests_names_share_one_limit(start):
+async def test_all_requests_names_share_one_limit(start, monkeypatch):
+    monkeypatch.setattr(slots, "_MOST_CREDIT_SECONDS", 0)
     server = await start(Limits(name_characters=10), only="asr")
     idle, working = await server.connect(), await server.connect()
     await idle.start_transcribing(transcript_names=["Desk lamp"])
-    await idle.sync()
+    await idle.send_in_step(silence(0.1))
     said = speak("Turn on lamp two.")
     assert "LAMP 2" in await working.transcribe(said, transcript_names=["LAMP 2"])
     assert "limit of 10 characters" in (await idle.error()).text
@@ -57,7 +58,8 @@ async def test_slow_names_are_given_up_and_delay_no_command(start, release):
     queue.add(Job(lambda _: release.wait(), (0,)))
     slow, other = await server.connect(), await server.connect()
     await slow.start_transcribing(transcript_names=["Desk lamp"])
+    await slow.send_audio(silence(0.1))
     assert words(await other.transcribe(speak("Stop the music."))) == "stop the music"
     assert "limit of 0.05 s" in (await slow.error()).text
     await until(lambda: len(queue._jobs) == 1)
-    await asyncio.wait_for(server.stop(), 60)
+    await server.stop()  # while the names' thread is still at work

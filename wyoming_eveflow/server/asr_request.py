@@ -67,10 +67,6 @@ class AsrRequest(Request):
         engines = self._services.engines
         await engines.follow_hotword_file()
         self._hotwords = engines.hotwords.compiled if engines.hotwords else None
-        if self._hotwords is not None and self._names.characters:
-            self._services.name_characters.take(self._connection, self._names.characters)
-            decoder = self._recognizer.decoder
-            self._hotwords = await self._names.compile(self._hotwords, decoder, self._services)
         self._segmenter = await self._services.segmenting_worker.run(Segmenter)
 
     async def add(self, chunk: Event) -> None:
@@ -118,6 +114,8 @@ class AsrRequest(Request):
         self._services.name_characters.release(self._connection)
 
     async def _feed(self, samples: Samples, last: bool = False) -> None:
+        if len(samples) and not self._samples:  # a request with no audio costs nothing
+            await self._add_own_names()
         self._samples += len(samples)
         closed, pending = await self._services.segmenting_worker.run(self._segment, samples, last)
         for segment in closed:
@@ -130,6 +128,13 @@ class AsrRequest(Request):
             self._early.result.cancel()
             self._early = None
         self._pending = pending
+
+    async def _add_own_names(self) -> None:
+        if self._hotwords is not None and self._names.characters:
+            self._services.name_characters.take(self._connection, self._names.characters)
+            decoder = self._recognizer.decoder
+            with self._connection.activity.waiting_for_server():
+                self._hotwords = await self._names.compile(self._hotwords, decoder, self._services)
 
     def _segment(self, samples: Samples, last: bool) -> "tuple[list[Segment], Segment | None]":
         closed = self._segmenter.feed(samples)
