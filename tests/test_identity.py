@@ -1,3 +1,4 @@
+import os
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
@@ -18,3 +19,13 @@ def test_a_damaged_token_is_replaced_without_being_logged(tmp_path, caplog):
     assert load_identity(tmp_path).token != old.token
     assert "token.json.damaged-1" in caplog.text
     assert old.token not in caplog.text
+
+
+def test_what_root_makes_belongs_to_the_owner_of_the_folder(tmp_path):
+    """Anyone else can only check that the files are their own."""
+    owner = (1234, 5678) if os.geteuid() == 0 else (os.geteuid(), os.getegid())
+    os.chown(tmp_path, *owner)
+    load_identity(tmp_path / "share/eveflow")
+    made = {path.name: path.stat() for path in tmp_path.rglob("*")}
+    assert {"share", "eveflow", "token.json"} <= set(made)
+    assert {(status.st_uid, status.st_gid) for status in made.values()} == {owner}

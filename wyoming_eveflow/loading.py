@@ -1,12 +1,13 @@
 """From options to loaded engines, for the server and the file commands alike."""
 
 import logging
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from . import checksums
 from .errors import ModelError
+from .memory import MemoryShortage, reporting_shortage, require_memory
 from .options import Options
 from .runtime import Runtime
 from .wake.detector import WakeDetector
@@ -20,7 +21,10 @@ if TYPE_CHECKING:
 
 _LOGGER = logging.getLogger(__name__)
 
+# Enough to show what is wrong with a list, without flooding the log.
 _MOST_LOGGED_REFUSALS = 50
+# The keyword model takes 15 MB. The rest is for threads and streams.
+_WAKE_MEMORY = 50_000_000
 
 
 def load_recognizer(options: Options, rebuild_in_background: bool = False) -> "Recognizer":
@@ -42,7 +46,7 @@ def keyword_model_dir(options: Options) -> Path:
 def load_detector(
     options: Options, recognizer: "Recognizer | None"
 ) -> tuple[WakeDetector, ModelError | None]:
-    """Also gives the keyword model's failure, if Parakeet stands in for it."""
+    """The detector, and the keyword model's failure if Parakeet stands in for it."""
     parakeet = recognizer.parakeet if recognizer else None
     try:
         return _load_chosen_detector(options, parakeet), None
@@ -55,15 +59,25 @@ def load_detector(
 def _load_chosen_detector(options: Options, parakeet: "Parakeet | None") -> WakeDetector:
     if options.wake_engine == "parakeet":
         return WakeDetector(None, options.wake_engine, parakeet)
+    require_memory(_WAKE_MEMORY, "wake phrases")
+
+    def load(folder: Path) -> WakeDetector:
+        with reporting_shortage("wake phrases"):
+            return WakeDetector(folder, options.wake_engine, parakeet)
+
     folder = keyword_model_dir(options)
+    if options.wake_model or checksums.check(folder):
+        return load(folder)
+    # A download by 0.1.0 has no checksums, so only loading it can tell whether it is whole.
     try:
-        return WakeDetector(folder, options.wake_engine, parakeet)
+        detector = load(folder)
+    except MemoryShortage:
+        raise
     except ModelError as error:
-        if options.wake_model:
-            raise
-        _LOGGER.warning("The keyword model is damaged, and will be downloaded again. %s", error)
-    shutil.rmtree(folder, ignore_errors=True)
-    return WakeDetector(keyword_model_dir(options), options.wake_engine, parakeet)
+        _LOGGER.warning("%s", error)
+        return load(fetch_keyword_model(options.data_dir, again=True))
+    checksums.record(folder)
+    return detector
 
 
 def log_phrases(phrases: PhraseSet, before: PhraseSet | None = None) -> None:

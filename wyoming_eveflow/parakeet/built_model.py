@@ -11,10 +11,14 @@ from ..token_list import read_pieces
 from .features import log_mel
 from .transducer import Floats
 
+#: Raised when the graphs change. Older builds serve until the new one is ready.
+BUILD_VERSION = 1
 PIECES_FILE = "tokens.txt"
 
 
 class BuiltModel:
+    """Parakeet as three int8 graphs: the encoder, the predictor and the joint network."""
+
     quantisation = "int8"
 
     def __init__(self, name: str, folder: Path, runtime: Runtime) -> None:

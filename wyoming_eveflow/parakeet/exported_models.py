@@ -22,7 +22,9 @@ _DEFAULT_MELS = 128
 States = Sequence[Floats]
 
 
-class _Graph:
+class _PositionalSession:
+    """A session that is called with its inputs in order."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._inputs = session.get_inputs()
@@ -36,16 +38,20 @@ class _Graph:
         return (cancellation or Cancellation()).run(self._session, inputs)
 
     def empty_states(self) -> States:
-        """Both layouts take the LSTM's two states last."""
+        """Zeros for the LSTM's two states, which both layouts take last."""
         return [np.zeros((layers, 1, size), np.float32) for layers, _, size in self.shapes[-2:]]
 
 
 class ExportedEncoder:
+    """An export's encoder, behind its own preprocessor if it has one."""
+
     def __init__(self, path: Path, preprocessor: Path | None, runtime: Runtime) -> None:
         self.quantisation = "int8" if "int8" in path.name else "float"
         self.provider = runtime.provider
-        self._graph = _Graph(runtime.open(path))
-        self._preprocessor = _Graph(Runtime().open(preprocessor)) if preprocessor else None
+        self._graph = _PositionalSession(runtime.open(path))
+        self._preprocessor = (
+            _PositionalSession(Runtime().open(preprocessor)) if preprocessor else None
+        )
         mels = self._graph.shapes[0][1]
         self._mels = mels if isinstance(mels, int) else _DEFAULT_MELS
 
@@ -74,7 +80,7 @@ class _ExportedModel:
 
 @dataclass
 class _Step:
-    """The combined graph only gives the states after a token along with a join."""
+    """A token and the LSTM's states. Those after it are known only once it has been joined."""
 
     token: int
     before: States
@@ -88,7 +94,7 @@ class CombinedModel(_ExportedModel):
         self, name: str, pieces: tuple[str, ...], encoder: ExportedEncoder, decoder_joint: Path
     ) -> None:
         super().__init__(name, pieces, encoder)
-        self._graph = _Graph(Runtime().open(decoder_joint))
+        self._graph = _PositionalSession(Runtime().open(decoder_joint))
         self.start = _Step(len(pieces), self._graph.empty_states())
 
     def predict(self, predictions: Sequence[_Step], tokens: Sequence[int]) -> list[_Step]:
@@ -123,8 +129,8 @@ class SherpaModel(_ExportedModel):
         joiner: Path,
     ) -> None:
         super().__init__(name, pieces, encoder)
-        self._decoder = _Graph(Runtime().open(decoder))
-        self._joiner = _Graph(Runtime().open(joiner))
+        self._decoder = _PositionalSession(Runtime().open(decoder))
+        self._joiner = _PositionalSession(Runtime().open(joiner))
         self.start = self._step(self._decoder.empty_states(), len(pieces))
 
     def predict(self, predictions: Sequence[States], tokens: Sequence[int]) -> list[States]:

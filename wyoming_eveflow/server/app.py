@@ -12,9 +12,10 @@ from contextlib import closing, suppress
 from typing import Any
 
 from ..errors import EveflowError
+from ..memory import reporting_shortage
 from ..options import Options
 from ..runtime import Runtime
-from ..storage import sole_use_of
+from ..storage import require_writable, sole_use_of
 from .client import Client
 from .net.connection import Connection
 from .net.limits import Limits
@@ -56,8 +57,9 @@ class Server:
                 backlog=limits.clients,
             )
             await loading
-            _LOGGER.info("Ready on %s", self._listener.uri)
+            # Its imports take memory, so it comes before the promise of "Ready".
             tasks += map(asyncio.create_task, self._background_work())
+            _LOGGER.info("Ready on %s", self._listener.uri)
             await asyncio.gather(asyncio.Event().wait(), *tasks)
         finally:
             if server:
@@ -69,8 +71,11 @@ class Server:
             services.close()
 
     async def _load_models(self) -> None:
-        await self.services.engines.load()
-        self.services.engines.require_something_to_serve()
+        engines = self.services.engines
+        await engines.load()
+        engines.require_something_to_serve()
+        if engines.recognizer is None and not engines.wake_available:
+            require_writable(self.services.options.data_dir)  # or no model can ever arrive
 
     def _background_work(self) -> list[Coroutine[Any, Any, None]]:
         background = [self.services.engines.retry_missing_models()]
@@ -106,7 +111,11 @@ def _tune_process() -> None:
 def serve(options: Options) -> None:
     Runtime(options.threads, options.provider)  # a missing provider won't come by retrying
     _tune_process()
-    with sole_use_of(options.data_dir), closing(Listener(options.uri)) as listener:
+    with (
+        reporting_shortage("the server"),
+        sole_use_of(options.data_dir),
+        closing(Listener(options.uri)) as listener,
+    ):
         asyncio.run(_serve_until_signalled(options, listener))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-from ..identity import load_identity
+from ..identity import identity_to_serve_with
 from ..options import Options
 from .engines import Engines
 from .job_queue import JobQueue
@@ -31,7 +31,7 @@ class Services:
     def __init__(self, options: Options, limits: Limits) -> None:
         self.options = options
         self.limits = limits
-        self.identity = load_identity(options.data_dir)
+        self.identity = identity_to_serve_with(options.data_dir)
         self.engines: Engines = Engines(options, on_change=lambda: self.status.publish())
         self.log = LimitedLog()
         self.clients = Slots(limits.clients, "clients", "too-many-clients")

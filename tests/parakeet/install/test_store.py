@@ -1,6 +1,7 @@
 """Setting up the speech model, and recovering when that goes wrong."""
 
 import errno
+import mmap
 import resource
 import shutil
 import signal
@@ -16,8 +17,11 @@ from huggingface_hub import constants, hf_api, hf_hub_download
 
 from harness.mixing import hiss
 from tests.parakeet.install.tiny import PIECES, hub_serving, write_checkpoint
+from wyoming_eveflow import checksums, memory
 from wyoming_eveflow.errors import ModelError
-from wyoming_eveflow.parakeet.install import resources, sources, store
+from wyoming_eveflow.parakeet.builder.fingerprint import fingerprint
+from wyoming_eveflow.parakeet.built_model import BUILD_VERSION
+from wyoming_eveflow.parakeet.install import sources, store
 from wyoming_eveflow.parakeet.install.store import load_parakeet
 from wyoming_eveflow.runtime import Cancellation, Runtime
 
@@ -63,7 +67,7 @@ def folders(tmp_path):
 
 @pytest.fixture
 def change_builder(monkeypatch):
-    return lambda: monkeypatch.setattr(store, "_BUILDER_VERSION", "next")
+    return lambda: monkeypatch.setattr(store, "BUILD_VERSION", BUILD_VERSION + 1)
 
 
 def frames(model):
@@ -74,7 +78,7 @@ def test_downloads_once_and_leaves_only_the_build(hub, load, folders, tmp_path):
     first = load()
     assert first.pieces == PIECES
     [build] = folders()
-    assert {path.suffix for path in build.iterdir()} == {".onnx", ".data", ".txt"}
+    assert {path.suffix for path in build.iterdir()} == {".onnx", ".data", ".txt", ".json"}
     assert not (tmp_path / "hub-cache").exists()
     assert not list(tmp_path.rglob("*-model.safetensors"))
     hub.requests.clear()
@@ -139,11 +143,32 @@ def test_too_little_disk_is_found_before_downloading(hub, load, monkeypatch):
     assert not [path for method, path in hub.requests if method == "GET" and "resolve" in path]
 
 
-def test_too_little_memory_in_a_container_says_what_to_do(checkpoint, load, tmp_path, monkeypatch):
-    (limit := tmp_path / "memory.max").write_text("100000000\n")
-    monkeypatch.setattr(resources, "_CONTAINER_LIMIT", limit)
-    with pytest.raises(ModelError, match=r"Too little memory.* and 0\.0 GB is free.*--only wake"):
-        load(checkpoint)
+def test_too_little_memory_is_found_before_downloading(hub, load, monkeypatch):
+    monkeypatch.setattr(memory, "available_memory", lambda: 30_000_000)
+    with pytest.raises(ModelError, match=r"Too little memory.* and 30 MB is free.*--only wake"):
+        load()
+    assert hub.starts == []
+
+
+@pytest.mark.parametrize("has_checksums", [True, False])
+@pytest.mark.parametrize("failure", [MemoryError(), RuntimeError("std::bad_alloc")])
+def test_a_failed_allocation_is_not_taken_for_damage(
+    hub, load, folders, monkeypatch, caplog, has_checksums, failure
+):
+    def fail(*_, **__):
+        raise failure
+
+    load()
+    if not has_checksums:
+        (folders()[0] / checksums.FILE_NAME).unlink()
+    hub.requests.clear()
+    with monkeypatch.context() as patch:
+        patch.setattr("wyoming_eveflow.runtime.Session", fail)
+        with pytest.raises(ModelError, match="Too little memory"):
+            load()
+    assert load().pieces == PIECES
+    assert hub.requests == []
+    assert "damaged" not in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -164,11 +189,47 @@ load_parakeet({str(checkpoint)!r}, pathlib.Path({str(tmp_path / "data")!r}), Run
     assert [path.name[:5] for path in folders()] == ["build"]
 
 
-@pytest.mark.parametrize("file", ["encoder.data", "joint.onnx", "tokens.txt"])
-def test_a_damaged_build_is_made_again(checkpoint, load, folders, file):
-    expected = frames(load(checkpoint))
-    (folders()[0] / file).write_bytes(b"")
-    np.testing.assert_array_equal(frames(load(checkpoint)), expected)
+DAMAGE = {
+    "emptied": lambda path: path.write_bytes(b""),
+    "cut": lambda path: path.write_bytes(path.read_bytes()[:-4]),
+    "zeroed": lambda path: path.write_bytes(bytes(path.stat().st_size)),
+    "one-bit": lambda path: path.write_bytes(bytes([(b := path.read_bytes())[0] ^ 1]) + b[1:]),
+    "deleted": Path.unlink,
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+@pytest.mark.parametrize("file", ["encoder.data", "predictor.onnx", "tokens.txt"])
+def test_a_damaged_build_is_made_again(checkpoint, load, folders, caplog, file, damage):
+    load(checkpoint)
+    path = folders()[0] / file
+    whole = path.read_bytes()
+    DAMAGE[damage](path)
+    load(checkpoint)
+    assert path.read_bytes() == whole
+    assert caplog.text.count("is damaged") == 1
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damaged_checksums_cost_no_download(hub, load, folders, damage):
+    load()
+    DAMAGE[damage](folders()[0] / checksums.FILE_NAME)
+    hub.requests.clear()
+    load()
+    assert hub.requests == []
+    assert checksums.check(folders()[0])
+
+
+@pytest.mark.parametrize("page_size", [4096, 16384])
+def test_the_graphs_change_only_with_the_build_version(
+    checkpoint, load, folders, monkeypatch, page_size
+):
+    """If this fails, raise BUILD_VERSION and add a line. Every user then downloads 2.5 GB."""
+    digest, energy = {1: ("41493ef1286efa9f", 20788.45)}[BUILD_VERSION]
+    monkeypatch.setattr(mmap, "PAGESIZE", page_size)
+    load(checkpoint)
+    built = fingerprint(folders()[0])
+    assert (built.digest, built.energy) == (digest, pytest.approx(energy, rel=1e-4))
 
 
 def test_new_weights_in_a_folder_are_built(checkpoint, load, folders):

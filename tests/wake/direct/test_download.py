@@ -6,6 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from wyoming_eveflow import checksums
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.loading import load_detector
 from wyoming_eveflow.options import Options
@@ -91,8 +92,8 @@ def test_downloads_once_and_picks_the_right_kinds(mirror, tmp_path, prefix):
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
-        ({"cut_at": 100}, "cut off"),
-        ({"body": bundle()[:-1] + b"!"}, "checksum"),
+        ({"cut_at": 100}, "Connection broken"),
+        ({"body": bundle()[:-1] + b"!"}, "does not match"),
         ({"body": bundle() * 2}, "larger"),
         ({"status": 403}, "403"),
     ],
@@ -153,15 +154,42 @@ def test_another_address_is_still_verified(mirror, tmp_path, monkeypatch):
     assert fetch_keyword_model(tmp_path, pinned).is_dir()
 
 
-def test_a_download_that_no_longer_loads_is_fetched_again(
-    mirror, wake_model, tmp_path, monkeypatch
-):
+@pytest.fixture
+def downloaded(mirror, wake_model, tmp_path, monkeypatch):
+    """The real model's folder, downloaded from the mirror."""
     with tarfile.open(fileobj=(packed := io.BytesIO()), mode="w", dereference=True) as tar:
         tar.add(wake_model, NAME)
     archive = mirror.offer(packed.getvalue())
     monkeypatch.setenv(download.URL_VARIABLE, f"{archive.url}#sha256={archive.sha256}")
-    encoder = KeywordFiles.find(fetch_keyword_model(tmp_path)).encoder
-    encoder.write_bytes(encoder.read_bytes()[:1000])
+    return fetch_keyword_model(tmp_path)
+
+
+@pytest.mark.parametrize("has_checksums", [True, False])
+def test_a_damaged_download_is_fetched_again(mirror, downloaded, tmp_path, has_checksums):
+    encoder = KeywordFiles.find(downloaded).encoder
+    whole = encoder.read_bytes()
+    if has_checksums:
+        encoder.write_bytes(whole[:2_000_000] + bytes(8) + whole[2_000_008:])
+    else:
+        (downloaded / checksums.FILE_NAME).unlink()
+        encoder.write_bytes(whole[:1000])
     _, failure = load_detector(Options(data_dir=tmp_path), None)
     assert failure is None
     assert mirror.requests == 2
+    assert encoder.read_bytes() == whole
+
+
+@pytest.mark.parametrize("has_checksums", [True, False])
+def test_too_little_memory_is_not_taken_for_damage(
+    mirror, downloaded, tmp_path, monkeypatch, has_checksums
+):
+    def fail(*_, **__):
+        raise RuntimeError("Exception during initialization: std::bad_alloc")
+
+    if not has_checksums:
+        (downloaded / checksums.FILE_NAME).unlink()
+    monkeypatch.setattr("wyoming_eveflow.runtime.Session", fail)
+    with pytest.raises(ModelError, match="Too little memory for wake phrases"):
+        load_detector(Options(data_dir=tmp_path), None)
+    assert mirror.requests == 1
+    assert KeywordFiles.find(downloaded)

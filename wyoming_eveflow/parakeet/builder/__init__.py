@@ -1,6 +1,7 @@
 """Builds int8 ONNX graphs from Parakeet's float weights.
 
-Any change to a file in this folder makes every installation download and build again.
+A change to the graphs needs a new `BUILD_VERSION`, on which every installation downloads the
+weights again. A test of their fingerprint guards that.
 """
 
 import json

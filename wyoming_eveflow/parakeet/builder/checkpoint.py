@@ -11,7 +11,7 @@ from ..transducer import Floats
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """`checkpoint / "encoder"` narrows it to a module, and `module["weight"]` reads a tensor."""
+    """A file of weights. `checkpoint / "encoder"` is a module, and `module["bias"]` a tensor."""
 
     path: Path
     prefix: str = ""

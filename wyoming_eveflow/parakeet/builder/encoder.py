@@ -18,7 +18,7 @@ _LOGGER = logging.getLogger(__name__)
 # Position projections are computed at build time, for this many frames: 25.6 s.
 # The segmenter cuts audio shorter than that.
 MAX_FRAMES = 320
-_NORM_EPSILON = 1e-5
+_NORM_EPSILON = 1e-5  # the batch norm's, as in training
 
 
 def build_encoder(checkpoint: Checkpoint, config: Mapping[str, Any], path: Path) -> None:

@@ -18,6 +18,7 @@ Shape = Sequence[int | str]
 # AVX2 without VNNI adds two byte products in 16 bits, which saturate silently past 255 * 64 * 2.
 # Weights within this limit are right on every CPU, and the data folder may move between them.
 WEIGHT_LIMIT = 64
+# Smaller constants stay in the graph's file, where shape inference can read them.
 _INLINE_BYTES = 1024
 
 
@@ -28,7 +29,7 @@ def quantise(weight: Floats) -> tuple[npt.NDArray[np.int8], Floats]:
 
 
 class Graph:
-    """A value is a tensor's name. An operator takes values, and arrays for its constants."""
+    """A graph being written. An operator takes tensors' names, and arrays for its constants."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

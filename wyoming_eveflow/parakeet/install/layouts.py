@@ -11,7 +11,7 @@ from ...token_list import FILE_NAMES
 
 @dataclass(frozen=True)
 class Layout:
-    """`files` maps a role to a relative path. `weights` are the graphs' external data files."""
+    """A model's files: a relative path for each role, and the graphs' external `weights`."""
 
     kind: Literal["checkpoint", "combined", "sherpa"]
     files: dict[str, Path]

@@ -19,7 +19,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 
 class _LoggedProgress(AbstractContextManager["_LoggedProgress"]):
-    """In place of a progress bar, which an add-on's log can't show."""
+    """A download's progress as log lines, since an add-on's log can't show a bar."""
 
     def __init__(self, total: int, initial: int, **_: object) -> None:
         self._total, self._done = total, initial
@@ -38,13 +38,15 @@ class _LoggedProgress(AbstractContextManager["_LoggedProgress"]):
 
 
 class Folder:
+    """A model's files on this machine."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self.name = str(path)
 
     @property
     def version(self) -> str:
-        """Changes when the weights do."""
+        """A text that changes when the weights do."""
         stats = [path.stat() for path in sorted(self.path.rglob("*.safetensors"))]
         return repr([(stat.st_size, stat.st_mtime_ns) for stat in stats])
 
@@ -62,10 +64,10 @@ class Folder:
 
 
 class Hub:
-    """Reads the user's Hugging Face cache, and never writes to it."""
+    """A model's files on the hub. It reads the user's Hugging Face cache, but never writes it."""
 
     def __init__(self, name: str, version: str = "main", paths: tuple[str, ...] = ()) -> None:
-        """Known `paths` save asking the hub for them."""
+        """`paths` lists its files if they are known, which saves asking the hub."""
         self.name = name
         self.version = version
         self._paths = paths
@@ -89,7 +91,7 @@ class Hub:
 
     def fetch(self, path: Path, folder: Path) -> Path:
         """The cache's copy, or a verified download in the folder, resumed if it was cut off."""
-        # hf_hub_download would start again from nothing, and a slow line might never finish.
+        # hf_hub_download and pooch would start again from nothing: a slow line might never finish.
         from huggingface_hub.file_download import http_get
         from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 

@@ -13,20 +13,30 @@ import re
 import shutil
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock
-
+from ... import checksums
+from ...checksums import DamagedModel
 from ...errors import ModelError
+from ...memory import reporting_shortage
 from ...options import DEFAULT_ASR_MODEL
 from ...runtime import Runtime
+from ...storage import hand_over, lock_file, make_folder
 from ...token_list import read_pieces
-from ..built_model import PIECES_FILE, BuiltModel
-from ..exported_models import CombinedModel, ExportedEncoder, SherpaModel
+from ..built_model import BUILD_VERSION, PIECES_FILE, BuiltModel
 from ..transducer import Model
+from .installed import (
+    PURPOSE,
+    build_version,
+    explained,
+    open_build,
+    open_downloaded_export,
+    open_export,
+    require_room_for,
+    total_size,
+)
 from .layouts import Layout, find_layout, list_folder
-from .resources import require_disk, require_memory
 from .sources import Folder, Hub, Source
 from .verification import verify
 
@@ -36,34 +46,41 @@ DEFAULT_MODEL = DEFAULT_ASR_MODEL
 DEFAULT_REVISION = "541d1f99c6b0c3cd0b11a95167540bb8edefd82b"
 _DEFAULT_FILES = ("model.safetensors", "config.json", "tokenizer.json")
 
-# The number is the version of what BuiltModel expects of a build: it runs any with this prefix.
+# The number stands for the graphs' inputs and outputs: BuiltModel runs any build with this prefix.
 _BUILD_PREFIX = "build-1-"
 _EXPORT = "export"
-_BUILDER_VERSION = "b213597d73"
 _BUILT_SHARE = 0.26  # of the float weights' size
 
 
 def load_parakeet(
     name: str, data_dir: Path, runtime: Runtime, rebuild_in_background: bool = False
 ) -> Model:
-    """`name` is a folder or a hub id. After the first time, neither needs the network."""
+    """The model in a folder or with a hub id. After the first time, neither needs the network."""
+    with reporting_shortage(PURPOSE), explained(f"Can't load the speech model {name}"):
+        return _load(name, data_dir, runtime, rebuild_in_background)
+
+
+def _load(name: str, data_dir: Path, runtime: Runtime, rebuild_in_background: bool) -> Model:
     source = _source(name)
     home = data_dir / "models" / "parakeet" / f"{Path(name).name}-{_digest(source.name.encode())}"
     if isinstance(source, Folder) and find_layout(name, source.paths()).kind != "checkpoint":
-        return _load_export(name, source.path, runtime)
+        return open_export(name, source.path, runtime)
 
     weights = _BUILD_PREFIX + _digest(source.version.encode())
-    build = home / f"{weights}-{_BUILDER_VERSION}"
-    if model := _load_installed(name, build, runtime):
-        return model
-    for outdated in home.glob(f"{weights}-*"):
-        if old := _load_build(name, outdated, runtime):
-            arguments = (old, source, build, runtime)
+    build = home / f"{weights}-v{BUILD_VERSION}"
+    for folder in _installed(build):
+        try:
+            model = _open(name, folder, runtime)
+        except DamagedModel as error:
+            _LOGGER.warning("The speech model is damaged, and will be set up again. %s", error)
+            continue
+        if isinstance(model, BuiltModel) and build_version(folder) < BUILD_VERSION:
+            arguments = (model, source, build, runtime)
             if rebuild_in_background:
                 threading.Thread(target=_rebuild, args=arguments, daemon=True).start()
             else:
                 _rebuild(*arguments)
-            return old
+        return model
     return _install(source, build, runtime)
 
 
@@ -82,40 +99,14 @@ def _digest(*parts: bytes) -> str:
     return hashlib.sha256(b"".join(parts)).hexdigest()[:10]
 
 
-def _size(paths: Iterator[Path]) -> int:
-    return sum(path.stat().st_size for path in paths)
+def _installed(build: Path) -> list[Path]:
+    """The folders that can stand in for the wanted build, the newest first."""
+    builds = build.parent.glob(f"{build.name.rpartition('-')[0]}-*")
+    return [*build.parent.glob(_EXPORT), *sorted(builds, key=build_version, reverse=True)]
 
 
-def _load_installed(name: str, build: Path, runtime: Runtime) -> Model | None:
-    export = build.with_name(_EXPORT)
-    if export.is_dir():
-        return _load_export(name, export, runtime)
-    return _load_build(name, build, runtime) if build.is_dir() else None
-
-
-def _load_build(name: str, folder: Path, runtime: Runtime) -> BuiltModel | None:
-    require_memory(_size(folder.iterdir()))
-    try:
-        return BuiltModel(name, folder, runtime)
-    except ModelError as error:
-        _LOGGER.warning("The built speech model is damaged, and will be built again. %s", error)
-        return None
-
-
-def _load_export(name: str, folder: Path, runtime: Runtime) -> Model:
-    layout = find_layout(name, list_folder(folder))
-    files = {role: folder / path for role, path in layout.files.items()}
-    require_memory(_size(folder / path for path in (*layout.files.values(), *layout.weights)))
-    pieces = read_pieces(files["pieces"])
-    encoder = ExportedEncoder(files["encoder"], files.get("preprocessor"), runtime)
-    with _explained(f"The speech model {name} doesn't work as a Parakeet TDT export"):
-        model: Model = (
-            CombinedModel(name, pieces, encoder, files["decoder"])
-            if layout.kind == "combined"
-            else SherpaModel(name, pieces, encoder, files["decoder"], files["joiner"])
-        )
-        verify(model, check_words=False)
-    return model
+def _open(name: str, folder: Path, runtime: Runtime) -> Model:
+    return (open_downloaded_export if folder.name == _EXPORT else open_build)(name, folder, runtime)
 
 
 def _rebuild(old: BuiltModel, source: Source, build: Path, runtime: Runtime) -> None:
@@ -128,17 +119,18 @@ def _rebuild(old: BuiltModel, source: Source, build: Path, runtime: Runtime) -> 
 
 
 def _install(source: Source, build: Path, runtime: Runtime) -> Model:
-    with _explained(f"Can't set up the speech model {source.name}"), _staging(build.parent) as work:
+    with explained(f"Can't set up the speech model {source.name}"), _staging(build.parent) as work:
         # Another process may have done it while this one waited for the lock.
-        if model := _load_installed(source.name, build, runtime):
-            return model
+        for folder in filter(Path.is_dir, (build, build.with_name(_EXPORT))):
+            with suppress(DamagedModel):
+                return _open(source.name, folder, runtime)
         layout = find_layout(source.name, source.paths())
-        (download := build.with_name("download")).mkdir(exist_ok=True)
+        make_folder(download := build.with_name("download"))
         if layout.kind == "checkpoint":
             model = _build(source, layout, download, work, runtime)
         else:
             _download_export(source, layout, download, work)
-            model, build = _load_export(source.name, work, runtime), build.with_name(_EXPORT)
+            model, build = open_export(source.name, work, runtime), build.with_name(_EXPORT)
         shutil.rmtree(download)
         _publish(work, build)
         _LOGGER.info("The speech model is set up")
@@ -151,9 +143,9 @@ def _build(source: Source, layout: Layout, download: Path, folder: Path, runtime
     weights = layout.files["weights"]
     size = source.size(weights)
     built_size = int(size * _BUILT_SHARE)
-    require_memory(built_size)
-    to_download = 0 if source.local(weights) else size - _size(download.iterdir())
-    require_disk(folder, built_size + to_download)
+    require_room_for(built_size)
+    to_download = 0 if source.local(weights) else size - total_size(download.iterdir())
+    _require_disk(folder, built_size + to_download)
     config = source.fetch(layout.files["config"], download)
     if "decoder_hidden_size" not in json.loads(config.read_bytes()):
         raise ModelError(f"{source.name} isn't a Parakeet TDT model, going by its config.json")
@@ -171,7 +163,7 @@ def _build(source: Source, layout: Layout, download: Path, folder: Path, runtime
 
 def _download_export(source: Source, layout: Layout, download: Path, folder: Path) -> None:
     paths = [*layout.files.values(), *layout.weights]
-    require_disk(folder, sum(source.size(path) for path in paths) - _size(download.iterdir()))
+    _require_disk(folder, sum(source.size(path) for path in paths) - total_size(download.iterdir()))
     for path, found in [(path, source.fetch(path, download)) for path in paths]:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         # The hub's cache keeps its own copy.
@@ -181,8 +173,8 @@ def _download_export(source: Source, layout: Layout, download: Path, folder: Pat
 @contextmanager
 def _staging(home: Path) -> Iterator[Path]:
     work = home / "partial"
-    home.mkdir(parents=True, exist_ok=True)
-    with FileLock(home / "lock"):
+    make_folder(home)
+    with lock_file(home / "lock"):
         shutil.rmtree(work, ignore_errors=True)
         work.mkdir()
         try:
@@ -192,22 +184,22 @@ def _staging(home: Path) -> Iterator[Path]:
 
 
 def _publish(finished: Path, target: Path) -> None:
-    """Put it in place of all earlier builds, so that a power cut leaves a whole one."""
+    """Puts it in place of all earlier builds, so that a power cut leaves a whole one."""
+    checksums.record(finished)
     for path in list_folder(finished):
         with (finished / path).open("rb") as file:
             os.fsync(file.fileno())
     shutil.rmtree(target, ignore_errors=True)
+    hand_over(finished)
     finished.rename(target)
     for earlier in target.parent.glob("build-*"):
         if earlier != target:
             shutil.rmtree(earlier)
 
 
-@contextmanager
-def _explained(failure: str) -> Iterator[None]:
-    try:
-        yield
-    except ModelError:
-        raise
-    except Exception as error:  # strange model files fail anywhere in three libraries
-        raise ModelError(f"{failure}: {type(error).__name__}: {error}") from error
+def _require_disk(folder: Path, needed: int) -> None:
+    if (free := shutil.disk_usage(folder).free) < needed:
+        raise ModelError(
+            f"Too little disk space to set up the speech model: it needs {needed / 1e9:.1f} GB "
+            f"in {folder} for a few minutes, and {free / 1e9:.1f} GB is free"
+        )

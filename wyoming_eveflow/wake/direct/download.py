@@ -1,6 +1,5 @@
 """The keyword model: its pinned download, and the files in a model's folder."""
 
-import hashlib
 import logging
 import os
 import shutil
@@ -8,18 +7,24 @@ import tarfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from ... import checksums
+from ...checksums import DamagedModel
 from ...errors import ModelError
+from ...storage import hand_over, lock_file, make_folder
 
 _LOGGER = logging.getLogger(__name__)
 
 NAME = "sherpa-onnx-kws-zipformer-gigaspeech-3.3M-2024-01-01"
 URL_VARIABLE = "EVEFLOW_WAKE_MODEL_URL"
 TIMEOUT_SECONDS = 30
+# For a mirror's archive of unknown size: ten times the standard one.
 MAX_SIZE = 200_000_000
 
 
 @dataclass(frozen=True)
 class Archive:
+    """A download, and what it must be."""
+
     url: str
     size: int | None
     sha256: str
@@ -34,6 +39,8 @@ STANDARD = Archive(
 
 @dataclass(frozen=True)
 class KeywordFiles:
+    """The files of a keyword model."""
+
     encoder: Path
     decoder: Path
     joiner: Path
@@ -64,23 +71,19 @@ class KeywordFiles:
         )
 
 
-def fetch_keyword_model(data_dir: Path, archive: Archive = STANDARD) -> Path:
-    """The model's folder, downloaded if need be. It only ever appears there whole."""
+def fetch_keyword_model(data_dir: Path, archive: Archive = STANDARD, again: bool = False) -> Path:
+    """The model's folder, downloaded if need be, or `again`. It only ever appears there whole."""
     folder = data_dir / "models" / NAME
-    if _is_whole(folder):
+    if not again and _is_whole(folder):
         return folder
-
-    from http.client import HTTPException
-
-    from filelock import FileLock
 
     archive = _mirror(archive, url) if (url := os.environ.get(URL_VARIABLE)) else archive
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_name(f"{NAME}.lock")):
-            if not _is_whole(folder):
+        make_folder(folder.parent)
+        with lock_file(folder.with_name(f"{NAME}.lock")):
+            if again or not _is_whole(folder):
                 _install(archive, folder)
-    except (OSError, ValueError, EOFError, HTTPException, tarfile.TarError, ModelError) as error:
+    except (OSError, ValueError, EOFError, tarfile.TarError, ModelError) as error:
         raise ModelError(
             f"Can't get the keyword model from {archive.url}: {error}. To supply it yourself, "
             f"unpack {NAME}.tar.bz2 and pass its folder with --wake-model or EVEFLOW_WAKE_MODEL"
@@ -101,6 +104,10 @@ def _is_whole(folder: Path) -> bool:
         KeywordFiles.find(folder)
     except ModelError:
         return False
+    try:
+        checksums.check(folder)
+    except DamagedModel:
+        return False
     return True
 
 
@@ -110,30 +117,42 @@ def _install(archive: Archive, folder: Path) -> None:
     unpacked = staging / "unpacked"
     try:
         unpacked.mkdir(parents=True)
-        _LOGGER.info("Downloading the keyword model")
+        _LOGGER.info("Downloading the keyword model%s", " again: it is damaged" * folder.exists())
         _download(archive, staging / "archive")
         _unpack(staging / "archive", unpacked)
         KeywordFiles.find(unpacked)
+        checksums.record(unpacked)
         shutil.rmtree(folder, ignore_errors=True)
         unpacked.rename(folder)
+        hand_over(folder)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
 
 def _download(archive: Archive, path: Path) -> None:
-    from urllib.request import urlopen
+    import pooch
 
-    digest = hashlib.sha256()
-    with urlopen(archive.url, timeout=TIMEOUT_SECONDS) as response, path.open("wb") as file:
-        while block := response.read(1 << 16):
-            file.write(block)
-            digest.update(block)
-            if file.tell() > (archive.size or MAX_SIZE):
-                raise ModelError("the download is larger than expected")
-        if archive.size and file.tell() < archive.size:
-            raise ModelError(f"the download was cut off at {file.tell()} of {archive.size} bytes")
-    if digest.hexdigest() != archive.sha256:
-        raise ModelError("the download is corrupt: its checksum is wrong")
+    pooch.get_logger().setLevel(logging.WARNING)
+    limit = _SizeLimit(path.parent, archive.size or MAX_SIZE)
+    downloader = pooch.HTTPDownloader(limit, chunk_size=1 << 16, timeout=TIMEOUT_SECONDS)
+    pooch.retrieve(
+        archive.url, f"sha256:{archive.sha256}", path.name, path.parent, None, downloader
+    )
+
+
+@dataclass
+class _SizeLimit:
+    """A progress bar for pooch that stops a download from filling the disk."""
+
+    folder: Path
+    most: int
+    total: int = 0
+
+    def update(self, _: int = 0) -> None:
+        if sum(path.stat().st_size for path in self.folder.iterdir() if path.is_file()) > self.most:
+            raise ModelError("the download is larger than expected")
+
+    reset = close = update
 
 
 def _unpack(path: Path, folder: Path) -> None:
