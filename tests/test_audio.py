@@ -1,7 +1,10 @@
+import io
 import os
+import re
 import struct
 import threading
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -16,9 +19,9 @@ def tone(rate, seconds=0.5):
     return 0.4 * np.sin(2 * np.pi * 440 * np.arange(int(rate * seconds)) / rate)
 
 
-def assert_is_the_tone(samples, within, seconds=0.5):
+def assert_is_the_tone(samples, within, seconds=0.5, padding=2):
     assert samples.dtype == np.float32
-    assert len(samples) == pytest.approx(seconds * SAMPLE_RATE, abs=2)
+    assert len(samples) == pytest.approx(seconds * SAMPLE_RATE, abs=padding)
     middle = slice(1000, 7000)
     assert np.abs(samples[middle] - tone(SAMPLE_RATE)[middle]).max() < within
 
@@ -69,7 +72,79 @@ def test_where_the_bytes_are_cut_changes_nothing(pcm_format, chunks):
 def test_files_as_people_save_them(tmp_path, name, kind, subtype, rate, channels):
     frames = np.tile(tone(rate, 1.5)[:, None], channels)
     soundfile.write(tmp_path / name, frames, rate, subtype, format=kind)
-    assert_is_the_tone(read_file(tmp_path / name), 0.05, seconds=1.5)
+    padding = 400 if subtype == "VORBIS" else 2  # its last block is read to the end
+    assert_is_the_tone(read_file(tmp_path / name), 0.05, 1.5, padding)
+
+
+def encoded(samples, kind, codec, rate=48_000, layout="mono", **options):
+    """A file's bytes, with a variable bit rate."""
+    with av.open(file := io.BytesIO(), "w", kind, options=options) as container:
+        container.metadata["title"] = "Küche"
+        stream = container.add_stream(codec, rate, layout=layout)
+        stream.codec_context.qscale = codec == "libmp3lame"
+        frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "flt", "mono")
+        frame.rate = rate
+        container.mux([*stream.encode(frame), *stream.encode(None)])
+    return file.getvalue()
+
+
+def seconds_in(tmp_path, content):
+    (tmp_path / "memo").write_bytes(content)
+    return len(read_file(tmp_path / "memo")) / SAMPLE_RATE
+
+
+def test_a_variable_rate_mp3_with_no_length_header_is_read_whole(tmp_path):
+    loud_then_silent = np.pad(np.random.default_rng(0).normal(0, 0.2, 48_000), (0, 5 * 48_000))
+    content = encoded(loud_then_silent, "mp3", "libmp3lame", write_xing="0")
+    assert seconds_in(tmp_path, content) == pytest.approx(6, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "codec", "second_rate", "second_layout"),
+    [
+        ("ogg", "libopus", 48_000, "mono"),
+        ("mp3", "libmp3lame", 48_000, "mono"),
+        ("mp3", "libmp3lame", 22_050, "stereo"),
+    ],
+)
+def test_joined_files_are_read_whole(tmp_path, caplog, kind, codec, second_rate, second_layout):
+    first = encoded(tone(48_000, 2), kind, codec)
+    second = encoded(tone(second_rate, 3), kind, codec, second_rate, second_layout)
+    assert seconds_in(tmp_path, first + second) == pytest.approx(5, abs=0.15)
+    assert not caplog.records
+
+
+def test_a_chain_that_cannot_be_read_whole_is_refused(tmp_path):
+    parts = [encoded(tone(48_000), "ogg", "libopus", layout=kind) for kind in ("mono", "stereo")]
+    with pytest.raises(EveflowError, match="join recordings of different kinds"):
+        seconds_in(tmp_path, b"".join(parts))
+
+
+@pytest.mark.parametrize(("kind", "codec"), [("ipod", "aac"), ("webm", "libopus")])
+def test_a_phones_or_browsers_recording(tmp_path, kind, codec):
+    assert seconds_in(tmp_path, encoded(tone(48_000, 2), kind, codec)) == pytest.approx(2, abs=0.05)
+
+
+def test_damage_in_the_middle_is_reported_and_the_rest_is_read(tmp_path, caplog):
+    content = bytearray(encoded(tone(48_000, 4), "mp3", "libmp3lame"))
+    content[len(content) // 2 : len(content) // 2 + 600] = bytes(600)
+    assert 3.5 < seconds_in(tmp_path, content) < 4
+    assert float(re.search(r"is damaged at (.+) s\.", caplog.text)[1]) == pytest.approx(2, abs=0.15)
+
+
+def test_a_playlist_opens_no_other_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "other.wav").write_bytes(wav(0))
+    with pytest.raises(EveflowError, match="Can't decode"):
+        seconds_in(tmp_path, b"ffconcat version 1.0\nfile other.wav\n")
+
+
+def test_an_inverted_channel_does_not_cancel_the_other(tmp_path):
+    frames = np.outer(tone(SAMPLE_RATE), [1, -1])
+    soundfile.write(tmp_path / "a.wav", frames, SAMPLE_RATE)
+    assert_is_the_tone(read_file(tmp_path / "a.wav"), 0.001)
+    pcm = np.round(frames * 32768).astype("<i2").tobytes()
+    assert_is_the_tone(PcmConverter(PcmFormat(SAMPLE_RATE, 2, 2)).convert(pcm, last=True), 0.001)
 
 
 def wav(stated_size):
@@ -79,7 +154,7 @@ def wav(stated_size):
     return b"RIFF" + size + b"WAVE" + fmt + b"data" + size + pcm
 
 
-@pytest.mark.parametrize("stated_size", [0x7FFFFFFF, 0xFFFFFFFF])
+@pytest.mark.parametrize("stated_size", [0, 0x7FFFFFFF, 0xFFFFFFFF])
 def test_a_recording_that_was_stopped_before_its_length_was_written(tmp_path, stated_size):
     (tmp_path / "a.wav").write_bytes(wav(stated_size))
     assert_is_the_tone(read_file(tmp_path / "a.wav"), 0.001)
@@ -97,11 +172,11 @@ def test_a_pipe(tmp_path):
         (None, "No such file"),
         (b"", "is empty"),
         (b"turn on the light\n", "Can't decode"),
-        (b"\0\0\0\x1cftypM4A " + bytes(500), "ffmpeg -i"),
+        (b"\0\0\0\x1cftypM4A " + bytes(500), "Can't decode"),
         (wav(100)[:30], "Can't decode"),
-        (wav(0), "interrupted recording"),
+        (wav(0)[:44], "holds no audio"),
     ],
-    ids=["missing", "empty", "text", "m4a", "cut", "unfinished"],
+    ids=["missing", "empty", "text", "m4a", "cut", "header"],
 )
 def test_an_unusable_file_is_named_with_the_cause(tmp_path, content, cause):
     path = tmp_path / "memo"
