@@ -4,8 +4,10 @@ import csv
 from dataclasses import dataclass
 from pathlib import Path
 
+import soundfile
+
 from harness.paths import TEST_DATA
-from wyoming_eveflow.audio import read_file
+from wyoming_eveflow.audio import SAMPLE_RATE, read_file
 
 
 @dataclass(frozen=True)
@@ -17,7 +19,9 @@ class Clip:
 
     @property
     def samples(self):
-        return read_file(self.path)
+        # FFmpeg decodes Opus at 48 kHz only, and figures must not move with a resampler.
+        samples, rate = soundfile.read(self.path, dtype="float32")
+        return samples if rate == SAMPLE_RATE and samples.ndim == 1 else read_file(self.path)
 
 
 def clips(name):
