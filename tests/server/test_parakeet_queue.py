@@ -7,7 +7,12 @@ import pytest
 from harness.serving import until
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.server import parakeet_queue
-from wyoming_eveflow.server.parakeet_queue import Priority, TranscriptionQueue, WakeCheckQueue
+from wyoming_eveflow.server.parakeet_queue import (
+    Priority,
+    TranscriptionQueue,
+    Turns,
+    WakeCheckQueue,
+)
 
 
 @pytest.fixture
@@ -74,27 +79,33 @@ async def test_a_command_overtakes_long_speech(queue):
 
 async def test_a_waiting_check_is_shed_and_a_running_one_ends(checks):
     slow, start_by = SlowWork(), time.monotonic() + 0.5
-    running = asyncio.create_task(checks.run(slow, 0, start_by))
+    running = asyncio.create_task(checks.run(slow, Turns(), start_by))
     await until(lambda: slow.starts)
-    assert await checks.run(SlowWork(), 0, start_by) is None
+    assert await checks.run(SlowWork(), Turns(), start_by) is None
     slow.release.set()
     assert await running == "done"
 
 
-async def test_the_stream_served_longest_ago_goes_first(checks):
-    order = []
+async def test_a_quiet_room_goes_first_and_then_the_one_served_longest_ago(checks):
+    order, now = [], time.monotonic()
+    rooms = {
+        "just served": Turns(now, now),
+        "never served": Turns(now),
+        "quiet": Turns(now - 60, now - 60),
+    }
     checks.pause(0.01)
     await asyncio.gather(
-        *(checks.run(lambda _, at=at: order.append(at), at, None) for at in (5, 9, 1))
+        *(checks.run(lambda _, r=room: order.append(r), rooms[room], None) for room in rooms)
     )
-    assert order == [1, 5, 9]
+    assert order == ["quiet", "never served", "just served"]
+    assert all(turns.served_at > now for turns in rooms.values())
 
 
 async def test_a_command_has_a_head_start_on_checks(queue, checks, monkeypatch):
     monkeypatch.setattr(parakeet_queue, "_HEAD_START_SECONDS", 1000)
     command = SlowWork()
     queue.submit(command, Priority.FINISHED)
-    check = asyncio.create_task(checks.run(lambda _: command.release.is_set(), 0, None))
+    check = asyncio.create_task(checks.run(lambda _: command.release.is_set(), Turns(), None))
     await asyncio.sleep(0.02)
     command.release.set()
     assert await asyncio.wait_for(check, 60)

@@ -4,8 +4,10 @@ On one thread a check would either wait for a long transcription, or throw its p
 """
 
 import asyncio
+import math
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, TypeVar
 
@@ -20,6 +22,8 @@ _MOST_INTERRUPTIONS = 2
 # No check starts for this long once there is speech to transcribe: time enough for a command, and
 # a third of what a check may wait.
 _HEAD_START_SECONDS = 0.5
+# Talk pauses, and so asks for a check, more often than this.
+_QUIET_SECONDS = 15
 
 
 class Priority(IntEnum):
@@ -30,6 +34,14 @@ class Priority(IntEnum):
     DICTATION = 2  # a part of an utterance that goes on
 
 
+@dataclass
+class Turns:
+    """When one stream last asked for a wake check, and last got one."""
+
+    asked_at: float = -math.inf
+    served_at: float = -math.inf
+
+
 class WakeCheckQueue(JobQueue):
     """The wake checks of all streams."""
 
@@ -38,19 +50,23 @@ class WakeCheckQueue(JobQueue):
         self._pause: asyncio.TimerHandle | None = None
 
     async def run(
-        self, work: Callable[[Cancellation], T], last_served_at: float, start_by: float | None
+        self, work: Callable[[Cancellation], T], turns: Turns, start_by: float | None
     ) -> T | None:
         """The work's result, or None if it was shed because it hadn't started in time.
 
-        The stream served longest ago goes first, so a quiet room never queues behind televisions.
+        A room that was quiet goes before those with talk, and then the one served longest ago.
         """
-        timeout = None if start_by is None else start_by - time.monotonic()
-        if timeout is not None and timeout <= 0:
+        now = time.monotonic()
+        talking, turns.asked_at = now - turns.asked_at < _QUIET_SECONDS, now
+        if start_by is not None and start_by <= now:
             return None
-        job = self.add(Job(work, (last_served_at,)))
+        job = self.add(Job(work, (talking, turns.served_at)))
         try:
-            await asyncio.wait([job.result], timeout=timeout)
-            return await job.result if job.result.done() or job is self._running else None
+            await asyncio.wait([job.result], timeout=start_by and start_by - now)
+            if not (job.result.done() or job is self._running):
+                return None
+            turns.served_at = time.monotonic()
+            return await job.result
         finally:
             job.result.cancel()
 

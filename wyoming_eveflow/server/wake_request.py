@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import math
 import time
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -15,6 +14,7 @@ from ..errors import EveflowError
 from ..wake.engine import Check, Finding, WakeEvent
 from .audio_buffer import AudioBuffer
 from .net.connection import Connection
+from .parakeet_queue import Turns
 from .request import Request, optional_texts, read_fields, request_schema
 from .services import Services
 
@@ -46,7 +46,7 @@ class WakeRequest(Request):
         self._checks: set[asyncio.Task[None]] = set()
         self._stream_in_use = asyncio.Lock()
         self._checking = asyncio.Lock()
-        self._last_check_at = -math.inf
+        self._turns = Turns()
         self._position = 0
         self._first_timestamp: int | None = None
         self._began_at = time.monotonic()
@@ -169,10 +169,9 @@ class WakeRequest(Request):
     async def _run_check(self, check: Check) -> list[WakeEvent] | None:
         start_by = time.monotonic() + _LONGEST_CHECK_WAIT_SECONDS if self._is_live else None
         async with self._checking:  # one a turn, so that a stream can't crowd out the others
-            outcome = await self._services.wake_checks.run(check.run, self._last_check_at, start_by)
-            if outcome is not None:
-                self._last_check_at = time.monotonic()
-                return outcome
+            outcome = await self._services.wake_checks.run(check.run, self._turns, start_by)
+        if outcome is not None:
+            return outcome
         self._connection.warn(
             "overloaded",
             "a wake check was skipped because the processor can't keep up, so a wake phrase may "
