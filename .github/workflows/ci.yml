@@ -49,6 +49,23 @@ jobs:
           path: |
             ~/.cache/huggingface
             ~/.cache/wyoming-eveflow-tests
-          key: models-${{ runner.arch }}-${{ hashFiles('wyoming_eveflow/parakeet/builder/*.py', 'wyoming_eveflow/wake/direct/download.py') }}
+          key: models-${{ runner.arch }}-${{ hashFiles('wyoming_eveflow/parakeet/built_model.py', 'wyoming_eveflow/wake/direct/download.py') }}
           restore-keys: models-${{ runner.arch }}-
       - run: script/test
+
+  kvm64:
+    strategy:
+      fail-fast: false
+      matrix:
+        python: ["3.11", "3.12", "3.13", "3.14"]
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    env:
+      PYTHON: python${{ matrix.python }}
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: ${{ matrix.python }}
+      - run: sudo apt-get update && sudo apt-get install --yes qemu-user
+      - run: script/check-kvm64

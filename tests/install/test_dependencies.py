@@ -33,3 +33,8 @@ def test_every_dependency_has_a_wheel(processor, python):
     )
     assert "onnxruntime==" in resolved
     assert "torch" not in resolved
+
+
+@pytest.mark.install
+def test_every_native_dependency_works_on_proxmoxs_kvm64_processor():
+    assert "works on kvm64" in run(ROOT / "script/check-kvm64", sys.executable)

@@ -2,6 +2,7 @@
 
 import errno
 import mmap
+import os
 import resource
 import shutil
 import signal
@@ -230,6 +231,13 @@ def test_the_graphs_change_only_with_the_build_version(
     load(checkpoint)
     built = fingerprint(folders()[0])
     assert (built.digest, built.energy) == (digest, pytest.approx(energy, rel=1e-4))
+
+
+def test_what_root_builds_belongs_to_the_owner_of_the_folder(checkpoint, load, tmp_path):
+    owner = 1234 if os.geteuid() == 0 else os.geteuid()
+    os.chown(tmp_path, owner, -1)
+    load(checkpoint)
+    assert {path.stat().st_uid for path in tmp_path.glob("data/**/*")} == {owner}
 
 
 def test_new_weights_in_a_folder_are_built(checkpoint, load, folders):
