@@ -31,4 +31,7 @@ def clips(name):
     folder = TEST_DATA / "speech" / name
     with (folder / "manifest.tsv").open(encoding="utf-8") as manifest:
         rows = csv.DictReader(manifest, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return [Clip(folder / row["path"], row["text"], float(row["seconds"]), row) for row in rows]
+        return [
+            Clip(folder / row["path"], row.get("text", ""), float(row["seconds"]), row)
+            for row in rows
+        ]

@@ -1,0 +1,182 @@
+# What people say to a home, model-written. A word in braces is a domain, or a list under `values`.
+# "typed/spoken" gives a value that is said differently from how Home Assistant takes it.
+values:
+  percent: [5, 10, 15, 20, 25, 30, 35, 40, 50, 55, 60, 70, 75, 80, 90, 100/a hundred, 100/one hundred]
+  minutes: [2, 3, 4, 5, 6, 8, 10, 12, 13, 14, 15, 16, 20, 25, 30, 40, 45, 50, 90]
+  hours: [2, 3, 4, 6, 8]
+  degrees: [16, 17, 18, 19, 20, 21, 22, 23, 68, 72, 19.5/nineteen point five, 21.5/twenty one point five]
+  kelvin: [2700/twenty seven hundred, 3000/three thousand, 4000/four thousand, 6500/sixty five hundred]
+  colour: [red, green, blue, white, orange, purple, yellow, pink]
+  item: [milk, eggs, bread, apples, washing powder, black pepper, tomatoes, batteries, orange juice, cat food]
+  song: [some jazz, yellow submarine, the morning news, purple rain, classical music, dancing queen]
+  state: ["on", "off"]
+commands:
+  - turn {state} the {light}
+  - turn {state} {light}
+  - turn the {light} {state}
+  - switch {state} the {light}
+  - "{light} {state}"
+  - turn {state} the {switch}
+  - switch the {switch} {state}
+  - please turn {state} the {fan}
+  - can you turn {state} the {media_player}
+  - turn {state} the lights in the {area}
+  - turn {state} the {area} lights
+  - "{area} lights {state}"
+  - lights {state}
+  - turn {state} all the lights
+  - turn {state} the {floor} lights
+  - set the {light} to {percent} percent
+  - set {light} brightness to {percent} percent
+  - set the brightness in the {area} to {percent} percent
+  - set the {light} to {colour}
+  - make the {area} lights {colour}
+  - set the {light} color temperature to {kelvin} kelvin
+  - set the {fan} speed to {percent} percent
+  - open the {cover}
+  - close the {cover}
+  - set the {cover} to {percent} percent
+  - close the blinds in the {area}
+  - lock the {lock}
+  - unlock the {lock}
+  - is the {lock} locked?
+  - is the {cover} open?
+  - is the {light} {state}?
+  - is the {switch} {state}?
+  - are any lights on in the {area}?
+  - which lights are on?
+  - what is the {sensor}?
+  - what's the temperature in the {area}?
+  - set the {climate} to {degrees} degrees
+  - set the temperature to {degrees} degrees
+  - set a timer for {minutes} minutes
+  - set a {minutes} minute timer
+  - start a timer for {hours} hours and {minutes} minutes
+  - add {minutes} minutes to the timer
+  - pause the timer
+  - cancel the timer
+  - how much time is left on the timer?
+  - pause the {media_player}
+  - resume the music
+  - next track
+  - previous track
+  - mute the {media_player}
+  - set the volume to {percent} percent
+  - turn the volume down
+  - play {song}
+  - add {item} to my shopping list
+  - start the {vacuum}
+  - return the {vacuum} to base
+  - vacuum the {area}
+  - activate {scene}
+  - run {script}
+  - what time is it?
+  - what's the weather like?
+  - turn off the {light} in {minutes} minutes
+# Speech that is no command. Even lines are for fitting, and odd ones for reporting.
+near_commands:
+  - don't turn {state} the {light}
+  - don't turn {state} the {switch}
+  - do not unlock the {lock}
+  - don't unlock the {lock}
+  - never open the {cover}
+  - do not open the {cover}
+  - turn {state} the {light} tomorrow
+  - turn {state} the {light} later
+  - turn {state} the {switch} at six
+  - turn {state} the {switch} tonight
+  - did you lock the {lock}?
+  - did I lock the {lock}?
+  - who opened the {cover}?
+  - who closed the {cover}?
+  - why is the {light} {state}?
+  - when was the {light} {state}?
+  - I turned {state} the {switch}
+  - she turned {state} the {fan}
+  - turn {state} the
+  - set a timer for
+  - set the {light} to
+  - turn {state} the lights in the
+  - lock the {lock} if I leave
+  - open the {cover} at dawn
+  - turn {state} all the lights but one
+  - turn {state} the lights except the {area}
+  - set a timer for {minutes} days
+  - set an alarm for {minutes} minutes
+  - don't cancel the timer
+  - don't pause the timer
+  - should I start the {vacuum}?
+  - we can't start the {vacuum}
+  - the {lock} is not locked
+  - the {cover} won't close
+  - leave the {light} {state}
+  - keep the {light} {state}
+  - paint the {area} {colour}
+  - I like the {light} {colour}
+  - fix the {lock}
+  - knock on the {lock}
+  - set the {climate} to minus {degrees} degrees
+  - turn the {climate} up by {hours} degrees
+  - what time is it in Rome?
+  - what time is the match?
+  - no lights {state}
+  - not the {area} lights
+  - turn {state} the {light} for an hour
+  - turn {state} the {fan} for a bit
+  - was the {switch} {state}?
+  - were any lights on in the {area}?
+  - check the {lock}
+  - block the {lock}
+  - turn {state} the {light} and the {fan}
+  - turn {state} the {switch} and the {light}
+  - stop opening the {cover}
+  - he will close the {cover}
+  - we locked the {lock}
+  - they unlocked the {lock}
+  - next week
+  - last track meet
+  - turn around
+  - turn left
+  - almost turn {state} the {light}
+  - maybe unlock the {lock}
+other_speech:
+  - how far away is the moon?
+  - who wrote Pride and Prejudice?
+  - tell me a joke about cats
+  - give me a recipe for pancakes
+  - how do I get red wine out of a carpet?
+  - how long should I boil an egg?
+  - it's a bit cold in here
+  - it's too dark to read
+  - what should we have for dinner?
+  - what rhymes with orange?
+  - remind me to call my mother on Sunday
+  - call me a taxi to the station
+  - thank you very much
+  - that will be all for now
+  - how many ounces are in a pound?
+  - what's twelve times fourteen?
+  - I'm going to bed
+  - we're back from the shops
+  - translate good night into French
+  - how do you spell necessary?
+  - sorry, I wasn't talking to you
+  - hang on a second
+  - is it going to rain this weekend?
+  - do I need a coat today?
+  - can dogs eat grapes?
+  - why is the sky blue?
+  - has the post come yet?
+  - where did I leave my keys?
+  - write a short poem about winter
+  - explain how a heat pump works
+  - come and sit down
+  - mind the step
+  - that was a good film
+  - the soup needs more salt
+  - when does the sun set?
+  - who won the game last night?
+  - good grief
+  - oh dear
+  - nothing else
+  - not really
