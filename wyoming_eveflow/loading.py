@@ -1,7 +1,6 @@
 """From options to loaded engines, for the server and the file commands alike."""
 
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,14 +14,11 @@ from .wake.direct.download import fetch_keyword_model
 from .wake.stream import PhraseSet
 
 if TYPE_CHECKING:
-    from .asr.names.hotword_set import Refusal
     from .asr.recognizer import Recognizer
     from .parakeet.speech_model import Parakeet
 
 _LOGGER = logging.getLogger(__name__)
 
-# Enough to show what is wrong with a list, without flooding the log.
-_MOST_LOGGED_REFUSALS = 50
 # The keyword model takes 15 MB. The rest is for threads and streams.
 _WAKE_MEMORY = 50_000_000
 
@@ -91,10 +87,3 @@ def log_phrases(phrases: PhraseSet, before: PhraseSet | None = None) -> None:
         _LOGGER.info("Listening for %r as %r (%s engine)", report.text, report.name, report.engine)
         if report.state == "weak":
             _LOGGER.warning("The wake phrase %r is weak: %s", report.text, report.reason)
-
-
-def log_refusals(refusals: "Sequence[Refusal]") -> None:
-    for refusal in refusals[:_MOST_LOGGED_REFUSALS]:
-        _LOGGER.warning("The hotword %.260r is refused: %s", refusal.text, refusal.reason)
-    if len(refusals) > _MOST_LOGGED_REFUSALS:
-        _LOGGER.warning("%d more hotwords are refused", len(refusals) - _MOST_LOGGED_REFUSALS)

@@ -30,6 +30,8 @@ def default_threads(cpu_quota: Path = Path("/sys/fs/cgroup/cpu.max")) -> int:
 
 @dataclass(frozen=True)
 class Options:
+    """A field for each flag."""
+
     uri: str = "tcp://127.0.0.1:10300"
     data_dir: Path = field(default_factory=default_data_dir)
     only: str | None = None
@@ -40,6 +42,9 @@ class Options:
     wake_engine: str = "auto"
     hotwords: Path | None = None
     hotword_strength: float = 1.0
+    sentences: tuple[Path, ...] = ()
+    no_sentences: bool = False
+    end_of_command: Literal["client", "server"] = "client"
     asr_model: str = DEFAULT_ASR_MODEL
     search: Literal["beam", "greedy"] = "beam"
     provider: str = "CPUExecutionProvider"

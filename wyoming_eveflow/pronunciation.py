@@ -119,3 +119,9 @@ def sounds_of(phrases: Sequence[str], language: str) -> list[str]:
 
 def traits_of(phrases: Sequence[str], language: str) -> list[str]:
     return [sounds.translate(_TRAITS) for sounds in sounds_of(phrases, language)]
+
+
+def consonants_of(phrases: Sequence[str], language: str) -> list[str]:
+    """With a dot for each vowel. An "r" after one is left out, as in many accents."""
+    vowels = "(?:[aeiouyhw]|(?<=[aeiou])r(?![aeiou]))+"
+    return [re.sub(vowels, ".", sounds) for sounds in sounds_of(phrases, language)]

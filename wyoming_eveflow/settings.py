@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
-from typing import Any
+from typing import Any, Literal
 
 import voluptuous as vol
 
@@ -14,6 +14,7 @@ from .wake.phrase import DEFAULT_SENSITIVITY, Phrase, slug
 
 DEFAULT_PHRASE = "hey eve"
 MAX_PHRASES = 100
+MAX_SENTENCE_SETS = 5000
 
 
 def at_most(limit: int, things: str) -> vol.Length:
@@ -46,6 +47,18 @@ _PHRASE = {
     vol.Optional("enabled", default=True): bool,
 }
 _HOTWORD = {vol.Required("text"): str, vol.Optional("notes"): vol.Maybe(str)}
+# A set's content is checked later too, so that a faulty one doesn't take the others down.
+_SENTENCE_SET = {
+    vol.Required("name"): str,
+    vol.Optional("language", default=None): LANGUAGE,
+    vol.Required("content"): object,
+}
+_SENTENCES = {
+    vol.Optional("enabled"): bool,
+    vol.Optional("built_in"): {str: dict},
+    vol.Optional("sets"): vol.All(list, at_most(MAX_SENTENCE_SETS, "sets"), [_SENTENCE_SET]),
+    vol.Optional("home"): {str: list},
+}
 _LAYER = vol.Schema(
     {
         vol.Optional("language", default=None): LANGUAGE,
@@ -56,6 +69,8 @@ _LAYER = vol.Schema(
             list, at_most(MAX_HOTWORDS, "hotwords"), [_HOTWORD]
         ),
         vol.Optional("hotword_strength"): _number(0, 2),
+        vol.Optional("sentences"): _SENTENCES,
+        vol.Optional("end_of_command"): vol.In(("client", "fast", "relaxed")),
     },
     extra=vol.REMOVE_EXTRA,
 )
@@ -74,12 +89,14 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class HotwordSettings:
-    """What the pushed layer adds to the hotword file."""
+class GuideSettings:
+    """What the pushed layer adds to the files of hotwords and sentences."""
 
-    items: tuple[tuple[str, str | None], ...]
+    hotwords: tuple[tuple[str, str | None], ...]
     strength: float
     language: str
+    #: As the control protocol has them. None if sentences are switched off.
+    sentences: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -105,12 +122,20 @@ class Settings:
         return (*(phrase for phrase, enabled in pushed if enabled), *typed)
 
     @property
-    def hotwords(self) -> HotwordSettings:
-        return HotwordSettings(
+    def guides(self) -> GuideSettings:
+        sentences = self._pushed.get("sentences", {})
+        return GuideSettings(
             tuple((item["text"], item.get("notes")) for item in self._pushed.get("hotwords", ())),
             self._pushed.get("hotword_strength", self.options.hotword_strength),
             self.language,
+            sentences if sentences.get("enabled", not self.options.no_sentences) else None,
         )
+
+    @property
+    def end_of_command(self) -> Literal["client", "fast", "relaxed"]:
+        by_flag = "fast" if self.options.end_of_command == "server" else "client"
+        mode: Literal["client", "fast", "relaxed"] = self._pushed.get("end_of_command", by_flag)
+        return mode
 
     def phrase(self, fields: dict[str, Any]) -> Phrase:
         return Phrase(

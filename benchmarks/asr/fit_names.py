@@ -1,4 +1,4 @@
-"""Fits the weights in `asr/evidence.py`, on speech that no benchmark reports on.
+"""Fits the weights in `asr/names/name_scoring.py`, on speech that no benchmark reports on.
 
 Needs the `flite` program.
 """
@@ -10,15 +10,13 @@ from rapidfuzz.distance import Levenshtein
 
 from benchmarks.data import name_utterances
 from benchmarks.data.name_utterances import as_said, mentions
-from wyoming_eveflow.asr.names.command_words import language
 from wyoming_eveflow.asr.names.hotwords import Hotword
 from wyoming_eveflow.asr.names.matches import without_overlaps
 from wyoming_eveflow.asr.names.name_scoring import Evidence
-from wyoming_eveflow.asr.names.name_search import MOST_SPELLING_COST, NameSearch, most_rivals
+from wyoming_eveflow.asr.names.name_search import most_rivals
 from wyoming_eveflow.asr.recognizer import Recognizer
-from wyoming_eveflow.asr.transcript import Transcript
-from wyoming_eveflow.parakeet.best_path import best_path
-from wyoming_eveflow.parakeet.lattice import Lattice
+from wyoming_eveflow.asr.rescoring import MOST_SPELLING_COST
+from wyoming_eveflow.asr.utterance import Utterance
 from wyoming_eveflow.runtime import Cancellation
 
 LIBRISPEECH_CLIPS = 300
@@ -33,14 +31,11 @@ class Contest:
     right: list[bool]
 
 
-def contests(model, decoder, text, listed, frames):
+def contests(decoder, text, listed, frames):
     """Scores every rival in full, where the search itself would give up on the hopeless."""
-    vocabulary, cancellation = decoder.vocabulary, Cancellation()
-    steps = best_path(model, frames, vocabulary.mask("LATIN"), cancellation)
-    transcript = Transcript(steps, vocabulary, "en")
-    indexes = decoder.compile(map(Hotword, listed)).indexes("en")
-    lattice = Lattice(model, vocabulary, frames, cancellation)
-    search = NameSearch(transcript, indexes, language("en"), lattice)
+    hotwords = decoder.compile(map(Hotword, listed))
+    utterance = Utterance(decoder.parakeet, frames, hotwords, "en", Cancellation())
+    transcript, search = utterance.transcript, utterance.name_search()
     rivals = search.rivals(strength=1)[: most_rivals(transcript)]
     search.score_spellings(rivals, [MOST_SPELLING_COST] * len(rivals))
     search.score_sounds(rivals)
@@ -91,7 +86,7 @@ def main():
         contest
         for u in utterances
         for frames in name_utterances.segment_frames(recognizer, u)
-        for contest in contests(model, recognizer.decoder, u.clip.text, u.listed, frames)
+        for contest in contests(recognizer.decoder, u.clip.text, u.listed, frames)
     ]
     print("WEIGHTS =", fit(found))
 

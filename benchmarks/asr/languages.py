@@ -4,6 +4,7 @@ Needs EVEFLOW_TEST_DATA.
 """
 
 import re
+from functools import cache
 from itertools import groupby
 
 import jiwer
@@ -13,12 +14,14 @@ from benchmarks.data import name_utterances
 from benchmarks.data.name_utterances import Utterance, as_said, has_false_name, mentions, percent
 from benchmarks.report import print_table
 from harness import corpus
-from wyoming_eveflow.asr.lexicon import lexicon
+from wyoming_eveflow.asr.lexicon import Lexicon
 from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.parakeet.languages import LANGUAGES
 
 # A word belongs to another language if it is this common there, and ten times rarer in this one.
 FOREIGN_ZIPF = 4.0
+# The package keeps only a few languages at once.
+lexicon = cache(Lexicon)
 
 
 def names_in(command):

@@ -17,6 +17,7 @@ from benchmarks.data import name_utterances
 from benchmarks.data.name_utterances import Utterance, has_false_name, mentions, more_names, percent
 from benchmarks.report import hardware, print_table
 from harness import corpus, scoring
+from wyoming_eveflow.asr.guides import Guides
 from wyoming_eveflow.asr.names.hotwords import Hotword
 from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.runtime import Cancellation
@@ -76,7 +77,7 @@ def speed(recognizer, utterances):
         names = [*utterances[0].listed, *more_names(count - len(utterances[0].listed))]
         compiling, hotwords = timed(decoder.compile, map(Hotword, names))
         added = [
-            timed(decoder.decode, segment, hotwords, "en", Cancellation())[0]
+            timed(decoder.decode, segment, Guides(hotwords), "en", Cancellation())[0]
             - timed(decoder.decode, segment, None, "en", Cancellation())[0]
             for segment in frames
         ]

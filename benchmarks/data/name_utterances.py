@@ -11,6 +11,7 @@ import numpy as np
 from benchmarks.data.name_speech import tuning_commands, tuning_names
 from benchmarks.report import rate_interval
 from harness import corpus, mixing, paths, scoring
+from wyoming_eveflow.asr.guides import Guides
 from wyoming_eveflow.asr.names.hotwords import Hotword
 from wyoming_eveflow.asr.segmenter import Segmenter
 from wyoming_eveflow.parakeet.install.store import DEFAULT_MODEL, load_parakeet
@@ -150,7 +151,9 @@ def transcripts(recognizer, utterances, strength=1.0):
     def transcribe(u):
         hotwords = compiled(u.listed, u.language)
         texts = (
-            recognizer.transcribe_segment(segment, hotwords, u.language, Cancellation())
+            recognizer.transcribe_segment(
+                segment, Guides(hotwords), u.language, Cancellation()
+            ).text
             for segment in u.segments
         )
         return " ".join(filter(None, texts))

@@ -7,6 +7,7 @@ import pytest
 
 from harness import corpus, mixing, scoring, synthesis
 from wyoming_eveflow.asr.decoder import Decoder
+from wyoming_eveflow.asr.guides import Guides
 from wyoming_eveflow.asr.names.hotwords import Hotword, parse_hotword
 from wyoming_eveflow.errors import EveflowError
 from wyoming_eveflow.parakeet.speech_model import Parakeet
@@ -36,7 +37,9 @@ def hear(model, frames):
 
     def hear(text, names=(), search="beam", language="en", strength=1.0):
         hotwords = decoders[search].compile(map(parse_hotword, names), strength)
-        return decoders[search].decode(frames(text), hotwords, language, Cancellation())
+        return (
+            decoders[search].decode(frames(text), Guides(hotwords), language, Cancellation()).text
+        )
 
     return hear
 
@@ -128,5 +131,5 @@ def test_noise_holds_none_of_5000_names(model, recognizer, search):
     hotwords = decoder.compile(map(Hotword, sorted(names)[:5000]))
     for noise in [mixing.hiss(2), *(clip.samples for clip in corpus.clips("noise")[::20])]:
         frames = recognizer.encode(noise[:48_000], Cancellation())
-        plain = decoder.decode(frames, None, "en", Cancellation())
-        assert decoder.decode(frames, hotwords, "en", Cancellation()) == plain
+        plain = decoder.decode(frames, None, "en", Cancellation()).text
+        assert decoder.decode(frames, Guides(hotwords), "en", Cancellation()).text == plain

@@ -9,8 +9,10 @@ from wyoming_eveflow.runtime import Cancellation, Cancelled
 
 
 def decode(*frames, language=None):
-    return Decoder(Parakeet(ScriptedModel())).decode(
-        np.array(frames), None, language, Cancellation()
+    return (
+        Decoder(Parakeet(ScriptedModel()))
+        .decode(np.array(frames), None, language, Cancellation())
+        .text
     )
 
 

@@ -11,6 +11,7 @@ from harness.corpus import clips
 from harness.scoring import words
 from harness.synthesis import VOICES, speak
 from wyoming_eveflow.asr.decoder import Decoder
+from wyoming_eveflow.asr.guides import Guides
 from wyoming_eveflow.asr.names.hotwords import Hotword
 from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.errors import ModelError
@@ -45,7 +46,7 @@ def test_greedy_text_equals_onnx_asrs(tmp_path):
     decoder = Decoder(Parakeet(ours))
     recordings = [clip.samples for clip in (*clips("commands")[::3], *clips("librispeech")[::700])]
     for samples in (*recordings, *(speak("Open the garage door.", voice) for voice in VOICES)):
-        text = decoder.decode(ours.encode(samples, Cancellation()), None, None, Cancellation())
+        text = decoder.decode(ours.encode(samples, Cancellation()), None, None, Cancellation()).text
         assert text == theirs.recognize(samples)
 
 
@@ -56,7 +57,7 @@ def test_transcribes_with_our_front_end_and_hotwords(tmp_path, layout):
     samples = speak("Please turn on the Govee lamp in the kitchen.")
     assert words(recognizer.transcribe(samples)).startswith("please turn on the")
     hotwords = recognizer.decoder.compile([Hotword("Govee lamp")])
-    assert "Govee lamp" in recognizer.transcribe(samples, hotwords, "en")
+    assert "Govee lamp" in recognizer.transcribe(samples, Guides(hotwords), "en")
 
 
 def test_another_models_vocabulary_is_refused(tmp_path):

@@ -17,6 +17,8 @@ BLANK, STOP, FRAMES = 4, 3, 6
 class RandomModel:
     """Scores depend on the frame and on every token so far."""
 
+    start = ()
+
     def __init__(self, seed):
         self.seed = seed
 

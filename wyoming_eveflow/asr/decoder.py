@@ -1,67 +1,79 @@
-"""From encoder frames to text."""
+"""From encoder frames to text: the best path, then its names, then the sentence that it is."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Literal
 
-from ..parakeet.best_path import best_path
-from ..parakeet.lattice import Lattice
 from ..parakeet.speech_model import Parakeet
 from ..parakeet.transducer import Floats
 from ..runtime import Cancellation
-from .names.boosting import Booster, boosted_names
-from .names.command_words import language as language_of
+from .guides import Guides
 from .names.hotword_set import HotwordSet
 from .names.hotwords import Hotword
-from .names.name_search import NameSearch
-from .transcript import Transcript
+from .sentences.choice import fitted_choice
+from .sentences.completeness import Completeness, completeness_of
+from .sentences.parser import parse
+from .utterance import Utterance
 
 SearchKind = Literal["beam", "greedy"]
 
+# More than any command, and it bounds the work on a long stretch of speech.
+_MOST_SENTENCE_WORDS = 40
+
+
+@dataclass(frozen=True)
+class Decoded:
+    """What was said."""
+
+    text: str
+    #: With names, but not made to fit a sentence.
+    free_text: str
+    #: As the model wrote it unaided.
+    plain_text: str
+    is_sentence: bool = False
+    completeness: Completeness = Completeness.FREE
+
+    @classmethod
+    def joined(cls, parts: Iterable["Decoded"]) -> "Decoded":
+        """An utterance's segments as one. A sentence counts only if it is all that was said."""
+        spoken = [part for part in parts if part.text]
+        if len(spoken) == 1:
+            return spoken[0]
+        free = " ".join(part.free_text for part in spoken if part.free_text)
+        return cls(free, free, " ".join(part.plain_text for part in spoken if part.plain_text))
+
 
 class Decoder:
+    """The searches, in the order in which an utterance gets them."""
+
     def __init__(self, parakeet: Parakeet, search: SearchKind = "beam") -> None:
         self.parakeet = parakeet
-        self._model = parakeet.model
         self._search = search
         self.vocabulary = parakeet.vocabulary
 
     def compile(
         self, hotwords: Iterable[Hotword], strength: float = 1.0, language: str = "en"
     ) -> HotwordSet:
-        """Of two hotwords with one text, the later counts."""
         code = self.parakeet.resolve_language(language) or "en"
         return HotwordSet(hotwords, self.vocabulary, strength, code)
-
-    def extend(
-        self, hotwords: HotwordSet, names: Iterable[str] | None, terms: Iterable[str] | None
-    ) -> HotwordSet:
-        """Add one request's names. Those that the set already has keep their settings."""
-        added = [Hotword(text) for text in (*(names or ()), *(terms or ()))]
-        if not added:
-            return hotwords
-        return HotwordSet(added, self.vocabulary, hotwords.strength, hotwords.language, hotwords)
 
     def decode(
         self,
         frames: Floats,
-        hotwords: HotwordSet | None,
+        guides: Guides | None,
         language: str | None,
         cancellation: Cancellation,
-    ) -> str:
-        code = self.parakeet.resolve_language(language)
-        spoken = language_of(code or (hotwords.language if hotwords else "en"))
-        mask = self.vocabulary.mask(spoken.alphabet if code else None)
-        steps = best_path(self._model, frames, mask, cancellation)
-        transcript = Transcript(steps, self.vocabulary, spoken.code)
-        if hotwords is None or not hotwords.active or hotwords.strength <= 0:
-            return transcript.text
-        indexes, strength = hotwords.indexes(spoken.code), hotwords.strength
-        if self._search == "greedy":
-            booster = Booster([index.trie for index in indexes], self.vocabulary, strength)
-            steps = best_path(self._model, frames, mask, cancellation, booster.choose)
-            boosted = Transcript(steps, self.vocabulary, spoken.code)
-            matches = boosted_names(transcript, boosted, indexes, spoken, strength)
-        else:
-            lattice = Lattice(self._model, self.vocabulary, frames, cancellation)
-            matches = NameSearch(transcript, indexes, spoken, lattice).names(strength)
-        return transcript.written_with((match.span, match.name.text) for match in matches)
+    ) -> Decoded:
+        guides = guides or Guides()
+        utterance = Utterance(self.parakeet, frames, guides.hotwords, language, cancellation)
+        plain = utterance.transcript.text
+        free = utterance.find_names(greedy=self._search == "greedy")
+        if guides.sentences is None or len(utterance.transcript.words) > _MOST_SENTENCE_WORDS:
+            return Decoded(free, free, plain)
+        automaton = guides.sentences.automaton(utterance.language)
+        sentence = parse(automaton, free)
+        if sentence is None and self._search == "beam":
+            chosen = fitted_choice().choose(*utterance.find_sentences(automaton))
+            sentence = chosen.sentence if chosen else None
+        text = sentence.text if sentence else free
+        return Decoded(text, free, plain, bool(sentence), completeness_of(automaton, text))

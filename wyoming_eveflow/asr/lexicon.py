@@ -1,9 +1,10 @@
 """How common a word is in a language."""
 
-from functools import cache
+from functools import lru_cache
 
 import wordfreq
 
+from ..parakeet.languages import LANGUAGES_KEPT
 from ..text import fold
 
 #: On the Zipf scale, where 3 is once in a million words and "the" is 7.7.
@@ -13,6 +14,8 @@ _LIST_NAMES = {"hr": "sh"}
 
 
 class Lexicon:
+    """One language's word frequencies, which take about 9 MB."""
+
     def __init__(self, language: str) -> None:
         name = _LIST_NAMES.get(language, language)
         listed = name in wordfreq.available_languages("small")
@@ -31,6 +34,6 @@ class Lexicon:
         return self._zipfs.get(word) or self._zipfs.get(word.removesuffix("'s"), self._default)
 
 
-@cache
+@lru_cache(LANGUAGES_KEPT)
 def lexicon(language: str) -> Lexicon:
     return Lexicon(language)

@@ -8,8 +8,8 @@ from ..parakeet.conditioning import condition
 from ..parakeet.speech_model import Parakeet
 from ..parakeet.transducer import Floats, Model
 from ..runtime import Cancellation
-from .decoder import Decoder, SearchKind
-from .names.hotword_set import HotwordSet
+from .decoder import Decoded, Decoder, SearchKind
+from .guides import Guides
 from .segmenter import Segment, Segmenter
 
 # A word counts for its letters, less this many for each nat of the model's doubt about it.
@@ -30,24 +30,24 @@ class Recognizer:
     def transcribe_segment(
         self,
         segment: Segment,
-        hotwords: HotwordSet | None,
+        guides: Guides | None,
         language: str | None,
         cancellation: Cancellation,
-    ) -> str:
+    ) -> Decoded:
         frames = self.encode(segment.samples, cancellation)
         if not segment.surely_speech and not self._hears_words(frames, cancellation):
-            return ""
-        return self.decoder.decode(frames, hotwords, language, cancellation)
+            return Decoded("", "", "")
+        return self.decoder.decode(frames, guides, language, cancellation)
 
     def transcribe(
-        self, samples: Samples, hotwords: HotwordSet | None = None, language: str | None = None
+        self, samples: Samples, guides: Guides | None = None, language: str | None = None
     ) -> str:
         segmenter = Segmenter()
-        texts = (
-            self.transcribe_segment(segment, hotwords, language, Cancellation())
+        parts = (
+            self.transcribe_segment(segment, guides, language, Cancellation())
             for segment in (*segmenter.feed(samples), *segmenter.finish())
         )
-        return " ".join(filter(None, texts))
+        return Decoded.joined(parts).text
 
     def _hears_words(self, frames: Floats, cancellation: Cancellation) -> bool:
         """The model writes "Yeah." or "Oh" for many a noise, but briefly and without conviction."""

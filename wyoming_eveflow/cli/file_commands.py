@@ -8,10 +8,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..asr.names.hotwords import read_hotwords
 from ..audio import SAMPLE_RATE, stream_file
 from ..errors import EveflowError, ModelError
-from ..loading import keyword_model_dir, load_detector, load_recognizer, log_phrases, log_refusals
+from ..guide_sources import CompiledGuides, GuideFiles
+from ..loading import keyword_model_dir, load_detector, load_recognizer, log_phrases
 from ..options import Options
 from ..runtime import CPU_PROVIDER, Cancellation
 from ..settings import Settings, typed_phrases
@@ -20,7 +20,8 @@ from ..wake.engine import WakeEvent
 from ..wake.sherpa import keywords_file
 
 if TYPE_CHECKING:
-    from ..asr.names.hotword_set import HotwordSet
+    from ..asr.decoder import Decoded
+    from ..asr.guides import Guides
     from ..asr.recognizer import Recognizer
     from ..asr.segmenter import Segment
 
@@ -28,20 +29,22 @@ _LOGGER = logging.getLogger(__name__)
 
 
 def transcribe(options: Options, paths: Sequence[Path], as_json: bool) -> int:
+    from ..asr.decoder import Decoded
+
     _require_some_audio(paths)
-    listed = read_hotwords(options.hotwords) if options.hotwords else []
+    files = _read_guide_files(options)
     recognizer = load_recognizer(options)
-    decoder = recognizer.decoder
     language = recognizer.parakeet.resolve_language(options.language)
-    hotwords = decoder.compile(listed, options.hotword_strength, language or "en")
-    log_refusals(hotwords.refused)
+    compiled = CompiledGuides.of(recognizer.decoder, files, Settings(options).guides)
+    compiled.log_refusals()
 
     def print_transcript(path: Path) -> None:
-        text = " ".join(_texts(path, recognizer, hotwords, language))
+        said = Decoded.joined(_texts(path, recognizer, compiled.guides, language))
         if as_json:
-            _print_json({"file": str(path), "text": text, **_about_parakeet(recognizer)})
+            texts = {"text": said.text, "sentence": said.is_sentence, "free_text": said.free_text}
+            _print_json({"file": str(path), **texts, **_about_parakeet(recognizer)})
         else:
-            print(f"{_shown(path)}: {text}" if len(paths) > 1 else text, flush=True)
+            print(f"{_shown(path)}: {said.text}" if len(paths) > 1 else said.text, flush=True)
 
     return _for_each(paths, print_transcript)
 
@@ -71,7 +74,9 @@ def spot(options: Options, paths: Sequence[Path], as_json: bool) -> int:
         events = detector.spot(stream_file(path))
         heard = None
         if not events and recognizer and not path.is_fifo():
-            heard = next(_texts(path, recognizer, None, options.language), "")
+            heard = next(
+                (said.text for said in _texts(path, recognizer, None, options.language)), ""
+            )
         if as_json:
             found = {
                 "detections": [_fields(event) for event in events if event.detected],
@@ -96,6 +101,18 @@ def _require_some_audio(paths: Sequence[Path]) -> None:
             next(blocks)
 
 
+def _read_guide_files(options: Options) -> GuideFiles:
+    """The server goes on without a file that it can't read. A command says so, and stops."""
+    for path in filter(None, (options.hotwords, *options.sentences)):
+        if not path.exists():
+            raise EveflowError(f"{path} can't be read: there is no such file or folder")
+    files = GuideFiles(options).reread()
+    for refusal in files.refused:
+        if refusal.code == "invalid-hotword-file":
+            raise EveflowError(refusal.reason)
+    return files
+
+
 def _for_each(paths: Sequence[Path], handle: Callable[[Path], None]) -> int:
     """A bad file doesn't stop the others, but shows in the exit status."""
     status = 0
@@ -118,12 +135,12 @@ def _segments(path: Path) -> Iterator["Segment"]:
 
 
 def _texts(
-    path: Path, recognizer: "Recognizer", hotwords: "HotwordSet | None", language: str | None
-) -> Iterator[str]:
+    path: Path, recognizer: "Recognizer", guides: "Guides | None", language: str | None
+) -> Iterator["Decoded"]:
     """Of each segment that has words."""
     for segment in _segments(path):
-        if text := recognizer.transcribe_segment(segment, hotwords, language, Cancellation()):
-            yield text
+        if (said := recognizer.transcribe_segment(segment, guides, language, Cancellation())).text:
+            yield said
 
 
 def _about_keyword_model(options: Options) -> dict[str, str]:

@@ -16,8 +16,9 @@ from ..options import DEFAULT_ASR_MODEL, Options, default_data_dir
 
 _ENVIRONMENT_HELP = (
     "Each option can come from the environment too: --wake-model is EVEFLOW_WAKE_MODEL, and so on. "
-    'Separate several phrases in EVEFLOW_WAKE with ";".'
+    'Separate the values of a repeatable one with ";".'
 )
+_REPEATABLE = ("wake", "sentences")
 _TRUTH = {"1": True, "true": True, "yes": True, "on": True}
 _TRUTH |= {"0": False, "false": False, "no": False, "off": False}
 
@@ -102,6 +103,19 @@ def _option_parser() -> argparse.ArgumentParser:
         metavar="0..2",
         help=f"0 turns hotwords off (default: {Options.hotword_strength:g})",
     )
+    add(
+        "--sentences",
+        action="append",
+        type=_path,
+        metavar="PATH",
+        help="repeatable; a YAML file in Home Assistant's custom_sentences format, or a folder",
+    )
+    add("--no-sentences", action="store_true", help="write free text only, never a sentence")
+    add(
+        "--end-of-command",
+        choices=["client", "server"],
+        help=f"who decides that a command is over (default: {Options.end_of_command})",
+    )
     add("--asr-model", metavar="NAME|DIR", help=f"default: {DEFAULT_ASR_MODEL}")
     add("--search", choices=["beam", "greedy"], help="greedy is cheaper (default: beam)")
     add("--provider", help=f"an onnxruntime execution provider (default: {Options.provider})")
@@ -146,7 +160,7 @@ def _from_environment(name: str) -> dict[str, Any]:
         if value.lower() not in _TRUTH:
             raise EveflowError(f"{variable} must be true or false, not {value!r}")
         return {name: _TRUTH[value.lower()]}
-    values = filter(str.strip, re.split("[;\n]", value)) if name == "wake" else [value]
+    values = filter(str.strip, re.split("[;\n]", value)) if name in _REPEATABLE else [value]
     try:
         return vars(_option_parser().parse_args([f"{flag}={value}" for value in values]))
     except argparse.ArgumentError as error:
@@ -157,7 +171,8 @@ def read_options(arguments: argparse.Namespace) -> Options:
     chosen: dict[str, Any] = {}
     for name in (field.name for field in fields(Options)):
         chosen |= {name: getattr(arguments, name)} if name in arguments else _from_environment(name)
-    return Options(**{**chosen, "wake": tuple(chosen.get("wake", ()))})
+    chosen |= {name: tuple(chosen.get(name, ())) for name in _REPEATABLE}
+    return Options(**chosen)
 
 
 def _run(arguments: argparse.Namespace, options: Options) -> int:
@@ -189,7 +204,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         options = read_options(arguments)
         time = "" if arguments.command else "%(asctime)s "
         logging.basicConfig(format=f"{time}%(levelname)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")
-        logging.getLogger(__package__).setLevel(logging.DEBUG if options.debug else logging.INFO)
+        logging.getLogger("wyoming_eveflow").setLevel(
+            logging.DEBUG if options.debug else logging.INFO
+        )
         return _run(arguments, options)
     except EveflowError as error:
         print(f"wyoming-eveflow: {error}", file=sys.stderr)

@@ -9,6 +9,7 @@ import numpy as np
 from ..runtime import Cancellation
 from .transducer import Floats, Transducer
 
+# As in NVIDIA's own decoder.
 MAX_TOKENS_PER_FRAME = 10
 
 
@@ -19,7 +20,7 @@ class Step:
     token: int
     frame: int
     #: Minus the log-probability of the token and of the blanks that led to it.
-    doubt: float
+    cost: float
     #: The prediction that the token was chosen from, and the frame at which it first applied.
     prediction: Any
     since: int
@@ -40,7 +41,7 @@ def best_path(
     steps: list[Step] = []
     prediction = model.start
     frame = since = tokens_here = 0
-    doubt = 0.0
+    cost = 0.0
     while frame < len(frames):
         cancellation.check()
         logits = model.join(frames[frame : frame + 1], [prediction])[0]
@@ -50,14 +51,14 @@ def best_path(
             allowed = (scores + mask)[:blank]
             token = choose(allowed) if choose else int(allowed.argmax())
         best = scores.max()
-        doubt += float(best - scores[token] + np.log(np.exp(scores - best).sum()))
+        cost += float(best - scores[token] + np.log(np.exp(scores - best).sum()))
         tokens_here += 1
         if token == blank or tokens_here == MAX_TOKENS_PER_FRAME:
             duration = max(duration, 1)
         if token != blank:
-            steps.append(Step(token, frame, doubt, prediction, since))
+            steps.append(Step(token, frame, cost, prediction, since))
             [prediction] = model.predict([prediction], [token])
-            since, doubt = frame + duration, 0.0
+            since, cost = frame + duration, 0.0
         if duration:
             frame, tokens_here = frame + duration, 0
     return steps

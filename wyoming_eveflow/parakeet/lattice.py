@@ -17,6 +17,7 @@ from .vocabulary import Tokens, Vocabulary
 
 # Frames that a hypothesis reaches this much less often than its likeliest one aren't scored.
 _FRAME_FLOOR = 0.02
+# A blank mostly leads to the next frame, so scoring it at once saves a call of the model.
 _LOOK_AHEAD = 1
 _TINY = 1e-37
 
@@ -34,22 +35,14 @@ class Window:
     may_run_out: bool
 
 
-@dataclass(frozen=True)
-class Spelled:
-    #: Minus the log-probability.
-    cost: float
-    #: Where the first and the last piece are emitted.
-    first_frame: int
-    last_frame: int
-
-
 @dataclass(eq=False, slots=True)
 class Hypothesis:
+    """Some pieces, with every way to align them."""
+
     window: Window
     prediction: Any
     #: The probability of the pieces so far, by the frame that they lead to.
     reach: list[float]
-    text: str = ""
     token: int | None = None
     first_frame: int = 0
     last_frame: int = 0
@@ -94,7 +87,7 @@ class Hypothesis:
                 chance += self.reach[frame] * float(odds[window.followers].sum())
         return -math.log(chance + _TINY)
 
-    def extended(self, token: int, text: str) -> "Hypothesis":
+    def extended(self, token: int) -> "Hypothesis":
         """Its prediction is yet to be advanced."""
         reach = [0.0] * len(self.reach)
         emitted = [
@@ -109,7 +102,6 @@ class Hypothesis:
             self.window,
             self.prediction,
             reach,
-            self.text + text,
             token,
             frame if self.token is None else self.first_frame,
             frame,
@@ -117,6 +109,8 @@ class Hypothesis:
 
 
 class Search(Protocol):
+    """What a `Lattice` runs."""
+
     window: Window
     #: Above 1, it softens the model's scores.
     temperature: float
@@ -126,11 +120,14 @@ class Search(Protocol):
 
 
 class Lattice:
+    """One utterance's frames, on which searches run."""
+
     def __init__(
         self, model: Transducer, vocabulary: Vocabulary, frames: Floats, cancellation: Cancellation
     ) -> None:
         self._model = model
         self.vocabulary = vocabulary
+        self.start = model.start
         self.frame_count = len(frames)
         self._frames = frames
         self._cancellation = cancellation

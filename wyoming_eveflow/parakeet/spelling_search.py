@@ -1,18 +1,56 @@
-"""A beam search for the spellings in a trie."""
+"""The search for the spellings in a trie: a name's, or a wake phrase's."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
-from .lattice import Hypothesis, Spelled, Window
+from .guided_search import Beam, GuidedSearch
+from .lattice import Hypothesis, Window
+from .transducer import Floats
 from .trie import Trie
 from .vocabulary import Tokens, Vocabulary
 
-# What a letter is worth when hypotheses that have come differently far compete for the beam.
-_CREDIT_PER_LETTER = 1.5
-# A hypothesis this far behind the best of the beam is dropped.
-_BEAM_NATS = 5.0
+# About what a letter of an unfamiliar name costs, so that hypotheses that have come differently
+# far compete fairly.
+_BONUS_PER_LETTER = 1.5
+# With so few paths through one name, those further behind don't catch up.
+_DEPTH = 5.0
 
 
-class SpellingSearch:
+class _Prefix(NamedTuple):
+    letters: str
+    last_token: int | None
+
+
+class _TrieGuide:
+    start = _Prefix("", None)
+
+    def __init__(self, trie: Trie, vocabulary: Vocabulary) -> None:
+        self._trie = trie
+        self._vocabulary = vocabulary
+
+    def pieces(self, state: _Prefix, hypothesis: Hypothesis) -> tuple[Tokens, Floats]:
+        """Those that the trie allows, and one punctuation mark or word-start marker at a time."""
+        vocabulary = self._vocabulary
+        pieces = self._trie.next_pieces(state.letters, in_word=state.last_token is not None)
+        if state.last_token is None:
+            pieces = np.concatenate([pieces, vocabulary.markers])
+        elif len(pieces) and vocabulary.spellings[state.last_token]:
+            pieces = np.concatenate([pieces, vocabulary.markers, vocabulary.punctuation])
+        return pieces, _BONUS_PER_LETTER * (len(state.letters) + vocabulary.lengths[pieces])
+
+    def steps(self, state: _Prefix, hypothesis: Hypothesis, token: int) -> Iterator[_Prefix]:
+        yield _Prefix(state.letters + self._vocabulary.spellings[token], token)
+
+    def price(self, state: _Prefix) -> float:
+        return 0.0
+
+    def is_whole(self, state: _Prefix) -> bool:
+        return state.letters in self._trie
+
+
+class SpellingSearch(GuidedSearch[_Prefix]):
     """Only a whole spelling counts: an abandoned prefix earns nothing."""
 
     def __init__(
@@ -24,43 +62,5 @@ class SpellingSearch:
         width: int,
         temperature: float = 1.0,
     ) -> None:
-        self.window = window
-        self.temperature = temperature
-        #: The likeliest spelling that costs less than `limit`.
-        self.best: Spelled | None = None
-        self._trie = trie
-        self._vocabulary = vocabulary
-        self._limit = limit
-        self._width = width
-
-    def advance(self, beam: list[Hypothesis]) -> list[Hypothesis]:
-        for h in beam:
-            if h.text in self._trie and (cost := h.cost_of_ending()) < self._limit:
-                self.best, self._limit = Spelled(cost, h.first_frame, h.last_frame), cost
-        options = [option for h in beam for option in self._options(h)]
-        options.sort(key=lambda option: option[0])
-        return [
-            h.extended(token, self._vocabulary.spellings[token])
-            for rank, token, h in options[: self._width]
-            if rank <= options[0][0] + _BEAM_NATS / self.temperature
-        ]
-
-    def _options(self, h: Hypothesis) -> list[tuple[float, int, Hypothesis]]:
-        pieces = self._next_pieces(h)
-        if not len(pieces):
-            return []
-        costs = h.costs(pieces)
-        ranks = costs - _CREDIT_PER_LETTER * (len(h.text) + self._vocabulary.lengths[pieces])
-        ranks[costs >= self._limit] = np.inf
-        best = np.argsort(ranks)[: self._width]
-        return [(ranks[i], int(pieces[i]), h) for i in best if ranks[i] < np.inf]
-
-    def _next_pieces(self, h: Hypothesis) -> Tokens:
-        """Those that the trie allows, and one punctuation mark or word-start marker at a time."""
-        vocabulary = self._vocabulary
-        pieces = self._trie.next_pieces(h.text, in_word=h.token is not None)
-        if h.token is None:
-            return np.concatenate([pieces, vocabulary.markers])
-        if len(pieces) and vocabulary.spellings[h.token]:
-            return np.concatenate([pieces, vocabulary.markers, vocabulary.punctuation])
-        return pieces
+        beam = Beam(width, _DEPTH / temperature, temperature=temperature, pieces=width)
+        super().__init__(window, _TrieGuide(trie, vocabulary), beam, limit)

@@ -22,6 +22,7 @@ from .request_names import RequestNames
 from .services import Services
 
 if TYPE_CHECKING:
+    from ..asr.decoder import Decoded
     from ..asr.segmenter import Segment
 
 _LOGGER = logging.getLogger(__name__)
@@ -52,9 +53,9 @@ class AsrRequest(Request):
         self._audio = AudioBuffer(connection.activity)
         self._began_at = time.monotonic()
         self._samples = 0
-        self._parts: list[Job[str]] = []
+        self._parts: list[Job[Decoded]] = []
         self._pending: Segment | None = None
-        self._early: Job[str] | None = None  # transcribes the pending segment
+        self._early: Job[Decoded] | None = None  # transcribes the pending segment
         services.transcriptions.take(connection)
 
     @property
@@ -65,8 +66,8 @@ class AsrRequest(Request):
         from ..asr.segmenter import Segmenter
 
         engines = self._services.engines
-        await engines.follow_hotword_file()
-        self._hotwords = engines.hotwords.compiled if engines.hotwords else None
+        await engines.follow_files()
+        self._guides = engines.guides.guides if engines.guides else None
         self._segmenter = await self._services.segmenting_worker.run(Segmenter)
 
     async def add(self, chunk: Event) -> None:
@@ -93,14 +94,16 @@ class AsrRequest(Request):
             self._early = self._job_for(self._pending, Priority.EARLY)
 
     async def stop(self) -> None:
+        from ..asr.decoder import Decoded
+
         stopped_at = time.monotonic()
         await self._feed(self._audio.take(last=True), last=True)
-        texts = []
+        parts = []
         for job in self._parts:
             # One at a time, so that another room's command can get in between a dictation's parts.
             self._services.asr_queue.change_priority(job, Priority.FINISHED)
-            texts.append(await self._result_of(job))
-        text = " ".join(filter(None, texts))
+            parts.append(await self._result_of(job))
+        text = Decoded.joined(parts).text
         self._connection.send(Transcript(text, self._fields.get("context"), self._language).event())
         waited = round(1000 * (time.monotonic() - stopped_at), 1)
         _LOGGER.debug("%s: transcript %r after %g ms", self._connection.peer, text, waited)
@@ -130,11 +133,12 @@ class AsrRequest(Request):
         self._pending = pending
 
     async def _add_own_names(self) -> None:
-        if self._hotwords is not None and self._names.characters:
+        if self._guides and (self._names.characters or not self._guides.is_for(self._language)):
             self._services.name_characters.take(self._connection, self._names.characters)
-            decoder = self._recognizer.decoder
             with self._connection.activity.waiting_for_server():
-                self._hotwords = await self._names.compile(self._hotwords, decoder, self._services)
+                self._guides = await self._names.compile(
+                    self._guides, self._language, self._services
+                )
 
     def _segment(self, samples: Samples, last: bool) -> "tuple[list[Segment], Segment | None]":
         closed = self._segmenter.feed(samples)
@@ -142,13 +146,13 @@ class AsrRequest(Request):
             return [*closed, *self._segmenter.finish()], None
         return closed, self._segmenter.pending
 
-    def _job_for(self, segment: "Segment", priority: Priority) -> Job[str]:
+    def _job_for(self, segment: "Segment", priority: Priority) -> "Job[Decoded]":
         work = partial(self._transcribe, segment)
         return self._services.asr_queue.submit(work, priority, len(segment.samples))
 
-    def _transcribe(self, segment: "Segment", cancellation: Cancellation) -> str:
+    def _transcribe(self, segment: "Segment", cancellation: Cancellation) -> "Decoded":
         return self._recognizer.transcribe_segment(
-            segment, self._hotwords, self._language, cancellation
+            segment, self._guides, self._language, cancellation
         )
 
     async def _wait_for_room(self) -> None:
@@ -162,6 +166,6 @@ class AsrRequest(Request):
                 if self._services.asr_queue.samples > room:
                     await self._result_of(job)
 
-    async def _result_of(self, job: Job[str]) -> str:
+    async def _result_of(self, job: "Job[Decoded]") -> "Decoded":
         with self._connection.activity.waiting_for_server():
             return await job.result

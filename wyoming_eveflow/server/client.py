@@ -100,7 +100,7 @@ class Client:
         elif Describe.is_type(event.type):
             self._connection.send(describe(self._services.engines).event())
             # Home Assistant asks twice a minute, so an edit is mostly compiled before it is needed.
-            await self._services.engines.follow_hotword_file()
+            await self._services.engines.follow_files()
         elif Ping.is_type(event.type):
             await self._request.catch_up()
             text = event.data.get("text")

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ..errors import EveflowError, ModelError
-from ..loading import load_detector, load_recognizer, log_phrases, log_refusals
+from ..guide_sources import CompiledGuides, GuideFiles
+from ..loading import load_detector, load_recognizer, log_phrases
 from ..options import DEFAULT_ASR_MODEL, Options
 from ..settings import Layer, Settings
 from ..wake.detector import WakeDetector
-from .hotword_list import HotwordFile, HotwordList
 from .layer_store import LayerStore
 
 if TYPE_CHECKING:
@@ -36,10 +36,10 @@ class Engines:
         self._on_change = on_change
         self._changing = asyncio.Lock()
         self._store = LayerStore(options.data_dir)
-        self._hotword_file = HotwordFile.read(options.hotwords if options.serves_asr else None)
+        self._files = GuideFiles(options).reread()
         self.settings = Settings(options, self._store.load())
         self.recognizer: Recognizer | None = None
-        self.hotwords: HotwordList | None = None
+        self.guides: CompiledGuides | None = None
         self.asr_problem: str | None = None
         # It refuses every phrase, saying why.
         self.detector = self._no_detector = WakeDetector(None)
@@ -86,32 +86,30 @@ class Engines:
         """The layer applies even if it can't be stored, since Home Assistant keeps it too."""
         async with self._changing:
             old, new = self.settings, replace(self.settings, layer=layer)
-            phrases, hotwords = self.detector.phrases, self.hotwords
+            phrases, guides = self.detector.phrases, self.guides
             if self._options.serves_wake and new.phrases != old.phrases:
                 phrases = await asyncio.to_thread(self.detector.compile, new.phrases)
                 if self.wake_available:  # otherwise all are refused, until the model is in
                     log_phrases(phrases, self.detector.phrases)
-            if new.hotwords != old.hotwords:
-                hotwords = await self._compile_hotwords(self.recognizer, self._hotword_file, new)
-            self.settings, self.detector.phrases, self.hotwords = new, phrases, hotwords
+            if new.guides != old.guides:
+                guides = await self._compile_guides(self.recognizer, self._files, new)
+            self.settings, self.detector.phrases, self.guides = new, phrases, guides
             self._on_change()
             await asyncio.to_thread(self._store.save, layer)
 
-    async def follow_hotword_file(self) -> None:
-        if self._hotword_file.changed:
+    async def follow_files(self) -> None:
+        if self._files.changed:
             # Shielded, since Home Assistant hangs up as soon as `describe` is answered.
-            await asyncio.shield(self._reread_hotword_file())
+            await asyncio.shield(self._reread_files())
 
-    async def _reread_hotword_file(self) -> None:
+    async def _reread_files(self) -> None:
         async with self._changing:
-            if self._hotword_file.changed:
-                file = await asyncio.to_thread(self._hotword_file.reread)
-                if file.hotwords != self._hotword_file.hotwords:
-                    self.hotwords = await self._compile_hotwords(
-                        self.recognizer, file, self.settings
-                    )
+            if self._files.changed:
+                files = await asyncio.to_thread(self._files.reread)
+                if files != self._files:
+                    self.guides = await self._compile_guides(self.recognizer, files, self.settings)
                     self._on_change()
-                self._hotword_file = file
+                self._files = files
 
     async def _load_recognizer(self) -> bool:
         try:
@@ -120,9 +118,7 @@ class Engines:
             self.asr_problem = _report("Parakeet", error, self.asr_problem)
             return False
         async with self._changing:
-            self.hotwords = await self._compile_hotwords(
-                recognizer, self._hotword_file, self.settings
-            )
+            self.guides = await self._compile_guides(recognizer, self._files, self.settings)
             self.recognizer, self.asr_problem = recognizer, None
         return True
 
@@ -144,18 +140,19 @@ class Engines:
             log_phrases(detector.phrases, self.detector.phrases)
             self.detector = detector
 
-    async def _compile_hotwords(
-        self, recognizer: "Recognizer | None", file: HotwordFile, settings: Settings
-    ) -> HotwordList | None:
+    async def _compile_guides(
+        self, recognizer: "Recognizer | None", files: GuideFiles, settings: Settings
+    ) -> CompiledGuides | None:
         if recognizer is None or not self._options.serves_asr:
             return None
-        hotwords = await asyncio.to_thread(
-            HotwordList.compile, recognizer.decoder, file, settings.hotwords
+        guides = await asyncio.to_thread(
+            CompiledGuides.of, recognizer.decoder, files, settings.guides
         )
-        known = set(self.hotwords.refused if self.hotwords else ())
-        log_refusals([refusal for refusal in hotwords.refused if refusal not in known])
-        _LOGGER.info("Hotwords in use: %d", hotwords.compiled.active)
-        return hotwords
+        guides.log_refusals(self.guides)
+        _LOGGER.info(
+            "In use: %d hotwords, %d sets of sentences", guides.hotwords, guides.sentence_sets
+        )
+        return guides
 
 
 def _report(model: str, error: Exception, last_problem: str | None) -> str:

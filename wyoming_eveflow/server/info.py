@@ -50,7 +50,15 @@ def _asr_program(engines: Engines) -> AsrProgram:
     name = asr_model_name(engines)
     model = AsrModel(name, _NVIDIA, True, name, None, asr_languages(engines))
     description = "Speech to text that favours your devices' names"
-    return AsrProgram(_PROGRAM, _NVIDIA, True, description, __version__, [model])
+    return AsrProgram(
+        _PROGRAM,
+        _NVIDIA,
+        True,
+        description,
+        __version__,
+        [model],
+        requires_external_vad=engines.settings.end_of_command == "client",
+    )
 
 
 def _wake_program(engines: Engines) -> WakeProgram:

@@ -12,8 +12,7 @@ from .request import optional_texts, read_fields, request_schema
 from .services import Services
 
 if TYPE_CHECKING:
-    from ..asr.decoder import Decoder
-    from ..asr.names.hotword_set import HotwordSet
+    from ..asr.guides import Guides
 
 _FIELDS = ("transcript_names", "transcript_terms")
 
@@ -40,13 +39,11 @@ class RequestNames:
     def characters(self) -> int:
         return sum(map(len, self.names + self.terms))
 
-    async def compile(
-        self, hotwords: "HotwordSet", decoder: "Decoder", services: Services
-    ) -> "HotwordSet":
-        """`hotwords` with these names added. Short lists go first, so a long one delays few."""
+    async def compile(self, guides: "Guides", language: str | None, services: Services) -> "Guides":
+        """`guides` with these names added. Short lists go first, so a long one delays few."""
 
-        def extend(cancellation: Cancellation) -> "HotwordSet":
-            return decoder.extend(hotwords, self.names, self.terms)
+        def extend(cancellation: Cancellation) -> "Guides":
+            return guides.for_request(self.names + self.terms, language, cancellation)
 
         seconds = services.limits.request_name_seconds
         try:

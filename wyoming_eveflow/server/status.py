@@ -96,14 +96,23 @@ class Status:
 
     def _asr(self) -> dict[str, Any]:
         engines = self._engines
-        refused = engines.hotwords.refused if engines.hotwords else ()
+        guides = engines.guides
+        refused = guides.refused_hotwords if guides else ()
+        refused_sets = guides.refused_sets[:_MOST_LISTED_REFUSALS] if guides else ()
         return {
             "available": engines.recognizer is not None,
             "problem": engines.asr_problem,
             "loading": engines.loading and engines.recognizer is None,
             "model": asr_model_name(engines),
             "languages": asr_languages(engines),
-            "hotwords": engines.hotwords.compiled.active if engines.hotwords else 0,
+            "hotwords": guides.hotwords if guides else 0,
+            "sentences": {
+                "sets": guides.sentence_sets if guides else 0,
+                "refused": [
+                    {"name": r.name[:_LONGEST_ECHO], "reason": r.reason} for r in refused_sets
+                ],
+            },
+            "end_of_command": engines.settings.end_of_command,
             "refused": [_brief(refusal) for refusal in refused[:_MOST_LISTED_REFUSALS]],
             "transcription_ms": self.transcription_ms,
         }

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.parakeet.scripted import transcript_of
-from wyoming_eveflow.asr.names.command_words import language
+from wyoming_eveflow.asr.names.command_words import command_words
 from wyoming_eveflow.asr.names.guards import keeps_meaning
 
 
@@ -13,7 +13,7 @@ def allowed(marked, form, code):
     transcript = transcript_of(re.sub(r"[\[\]]", "", marked), code)
     start = len(before.split())
     span = transcript.span(start, start + len(inside.split()))
-    return keeps_meaning(transcript, span, form, language(code))
+    return keeps_meaning(transcript, span, form, command_words(code))
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from harness.paths import TEST_DATA
 from tests.parakeet.scripted import ScriptedModel, frame, frames_of
 from wyoming_eveflow.asr.decoder import Decoder
+from wyoming_eveflow.asr.guides import Guides
 from wyoming_eveflow.asr.names.hotwords import Hotword, parse_hotword
 from wyoming_eveflow.parakeet.languages import LANGUAGES
 from wyoming_eveflow.parakeet.speech_model import Parakeet
@@ -22,7 +23,7 @@ either_search = pytest.mark.parametrize("decoder", DECODERS, ids=["beam", "greed
 
 def written(decoder, heard, *names, language="en"):
     hotwords = decoder.compile(map(parse_hotword, names))
-    return decoder.decode(frames_of(heard), hotwords, language, Cancellation())
+    return decoder.decode(frames_of(heard), Guides(hotwords), language, Cancellation()).text
 
 
 @either_search
@@ -87,10 +88,12 @@ def test_impossible_names_are_named_and_the_rest_work():
 @either_search
 def test_a_requests_names_leave_the_shared_set_alone(decoder):
     shared = decoder.compile([Hotword("LAMP"), Hotword("Fan", weight=0)])
-    extended = decoder.extend(shared, ["Lamp", "FAN", "DESK"], ["MODE"])
+    extended = shared.extended(map(Hotword, ["Lamp", "FAN", "DESK", "MODE"]), "en", Cancellation())
     frames = frames_of("lamp fan desk mode")
-    assert decoder.decode(frames, extended, None, Cancellation()) == "LAMP fan DESK MODE"
-    assert decoder.decode(frames, shared, None, Cancellation()) == "LAMP fan desk mode"
+    assert (
+        decoder.decode(frames, Guides(extended), None, Cancellation()).text == "LAMP fan DESK MODE"
+    )
+    assert decoder.decode(frames, Guides(shared), None, Cancellation()).text == "LAMP fan desk mode"
 
 
 @either_search
@@ -99,7 +102,7 @@ def test_weight_and_strength_decide_a_close_call(decoder):
 
     def heard(weight, strength):
         hotwords = decoder.compile([Hotword("Milt", weight=weight)], strength)
-        return decoder.decode(frames, hotwords, "en", Cancellation())
+        return decoder.decode(frames, Guides(hotwords), "en", Cancellation()).text
 
     assert heard(1, 1) == heard(5, 0) == heard(0, 2) == "milk"
     assert heard(5, 2) == "Milt"
@@ -109,14 +112,14 @@ def test_weight_and_strength_decide_a_close_call(decoder):
 def test_an_abandoned_prefix_changes_nothing(decoder):
     frames = np.array([*frames_of("the mil"), frame("k", o=0.5), *frames_of("is here")])
     hotwords = decoder.compile([Hotword("Milovanovich", weight=2)])
-    assert decoder.decode(frames, hotwords, "en", Cancellation()) == "the milk is here"
+    assert decoder.decode(frames, Guides(hotwords), "en", Cancellation()).text == "the milk is here"
 
 
 @either_search
 def test_no_name_is_made_out_of_blanks(decoder):
     frames = np.array([frame(None, **{"▁": 0.1, "a": 0.1, "b": 0.1})] * 12)
     hotwords = decoder.compile([Hotword("Abba", weight=5)], strength=2)
-    assert decoder.decode(frames, hotwords, "en", Cancellation()) == ""
+    assert decoder.decode(frames, Guides(hotwords), "en", Cancellation()).text == ""
 
 
 _HEARD = st.text("abeont 12.,'-%ßя", max_size=25)
@@ -130,9 +133,9 @@ def test_any_names_on_any_text(decoder, heard, names, language):
     """The text is the plain one, or holds a listed name."""
     frames = frames_of(heard)
     hotwords = decoder.compile([Hotword(name, weight=5) for name in names], strength=2)
-    text = decoder.decode(frames, hotwords, language, Cancellation())
+    text = decoder.decode(frames, Guides(hotwords), language, Cancellation()).text
     listed = [name.text for name in hotwords.indexes(language or "en")[0].names]
-    assert text == decoder.decode(frames, None, language, Cancellation()) or any(
+    assert text == decoder.decode(frames, None, language, Cancellation()).text or any(
         name in text for name in listed
     )
 

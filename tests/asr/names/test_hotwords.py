@@ -28,7 +28,10 @@ def read(tmp_path_factory):
 
     def read(content):
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return read_hotwords(path)
+        hotwords, refused = read_hotwords(path)
+        if refused:
+            raise EveflowError(refused[0].reason, refused[0].code)
+        return hotwords
 
     return read
 
@@ -71,6 +74,11 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(read, saved):
             "My sister. Her scale shows weight: no.\nsounds like: shiv awn, shivon|weight:1.5",
         ),
         ("Siobhan | sounds like: shiv awn, shivon", "weight: 1.5"),
+        ("Siobhan | sounds like shiv awn, shivon | weight 1.5", None),
+        ("Siobhan|soundslike=shiv awn|shivon|weight1.5", None),
+        ("Siobhan | sound like: shiv awn, shivon | wieght: 1.5", None),
+        ("Siobhan", "sounds like shiv awn, shivon\nWeight scale is hers\nweight 1,5"),
+        ("Siobhan", "Klingt wie shiv awn, shivon, Gewicht 1,5\nheight: 2"),
     ],
 )
 def test_notes_as_people_type_them(text, notes):
@@ -84,6 +92,8 @@ def test_notes_as_people_type_them(text, notes):
         (CLEAN.encode("utf-16"), "isn't UTF-8"),
         (b"L\0a\0m\0p\0", "isn't UTF-8"),
         ("Lamp\n\nFan | weight: heavy", "line 3: The hotword 'Fan' has the weight 'heavy'"),
+        ("Kodi | boost: 2", "line 1: The hotword 'Kodi' has the note 'boost: 2'"),
+        ("Kodi | 2.5", "has the note '2.5'"),
         ("Fan | weight: nan", "has the weight 'nan'"),
         ("Fan | weight: 50", "use a number up to 5"),
         ("Fan | sounds like: " + "a," * 9, 'more than 8 "sounds like"'),
@@ -95,6 +105,27 @@ def test_notes_as_people_type_them(text, notes):
 def test_a_bad_file_names_its_cause(read, content, cause):
     with pytest.raises(EveflowError, match=cause):
         read(content)
+
+
+def test_a_bad_line_is_named_and_the_others_are_read(tmp_path):
+    (path := tmp_path / "names.txt").write_text("Lamp\nKodi | weight: 10\nKitchen | Left\n")
+    hotwords, [refusal] = read_hotwords(path)
+    assert hotwords == [Hotword("Lamp"), Hotword("Kitchen | Left")]
+    assert refusal.text == "Kodi | weight: 10"
+    assert "line 2" in refusal.reason
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [
+        ("SIOBHAN", ("SIOBHAN", 1.5, "shivawn")),
+        ("Siobhan | weight: 1", ("Siobhan", 1, "shivawn")),
+        ("Siobhan | sounds like: chevonne", ("Siobhan", 1.5, "chevonne")),
+    ],
+)
+def test_a_name_listed_again_keeps_the_notes_that_it_lacks(later, expected):
+    [index] = DECODER.compile([SIOBHAN, parse_hotword(later)]).indexes("en")
+    assert [(name.text, name.weight, name.spellings[1]) for name in index.names] == [expected]
 
 
 def test_a_missing_file_or_a_folder_is_named(tmp_path):
@@ -116,7 +147,7 @@ def test_any_file_is_refused_clearly_or_compiles(read, content):
     else:
         compiled = DECODER.compile(hotwords)
         assert compiled.active + len(compiled.refused) <= len(hotwords)
-        assert all(hotword.text and hotword.weight <= 5 for hotword in hotwords)
+        assert all(hotword.text and hotword.strength <= 5 for hotword in hotwords)
         return
     assert refusal.code.startswith("invalid-hotword")
     assert "names.txt" in str(refusal)

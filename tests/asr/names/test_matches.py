@@ -2,6 +2,7 @@ import pytest
 
 from tests.parakeet.scripted import ScriptedModel, frames_of
 from wyoming_eveflow.asr.decoder import Decoder
+from wyoming_eveflow.asr.guides import Guides
 from wyoming_eveflow.asr.names.hotwords import Hotword
 from wyoming_eveflow.parakeet.speech_model import Parakeet
 from wyoming_eveflow.runtime import Cancellation
@@ -18,5 +19,5 @@ def test_each_of_two_names_with_the_same_letters_can_be_reached(names, search):
         hotwords = decoder.compile(map(Hotword, listed))
         for name in names:
             frames = frames_of(f"turn on the {name.lower()} now")
-            text = decoder.decode(frames, hotwords, "en", Cancellation())
+            text = decoder.decode(frames, Guides(hotwords), "en", Cancellation()).text
             assert text == f"turn on the {name} now"

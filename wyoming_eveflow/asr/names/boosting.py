@@ -10,7 +10,7 @@ from ...parakeet.trie import Trie
 from ...parakeet.vocabulary import Vocabulary
 from ...pronunciation import traits_of
 from ..transcript import Span, Transcript
-from .command_words import Language
+from .command_words import CommandWords
 from .guards import keeps_meaning
 from .hotword_set import NameIndex
 from .matches import Match, spelled_names, without_overlaps
@@ -57,7 +57,7 @@ def boosted_names(
     plain: Transcript,
     boosted: Transcript,
     indexes: Sequence[NameIndex],
-    language: Language,
+    language: CommandWords,
     strength: float,
 ) -> list[Match]:
     """The names that boosting finished, placed on the plain words. Other changes are dropped."""
@@ -70,7 +70,7 @@ def boosted_names(
             and keeps_meaning(plain, span, match.form, language)
         ):
             earned = min(_EARNED_PER_LETTER * len(match.name.spellings[0]), _MOST_EARNED)
-            cost = boosted.doubt(match.span) - plain.doubt(span)
+            cost = boosted.cost(match.span) - plain.cost(span)
             if cost <= earned * strength * match.name.weight:
                 matches.append(Match(span, match.name, match.form))
     spelled = spelled_names(plain, indexes, language)
@@ -83,7 +83,7 @@ def boosted_names(
     return without_overlaps([*longer, *spelled])
 
 
-def _sounds_like(span: Span, match: Match, language: Language) -> bool:
+def _sounds_like(span: Span, match: Match, language: CommandWords) -> bool:
     traits = traits_of([span.said, match.form], language.code)
     return Indel.normalized_similarity(*traits) >= _LEAST_LIKENESS
 

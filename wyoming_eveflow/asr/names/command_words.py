@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cache
 
-from ...parakeet.languages import alphabet_of
 from ...text import fold, number_words, ordinal_words
 
 # Per language: the words that switch something, the words that lead to a value, and the articles.
@@ -75,11 +74,10 @@ _PLACES = {
 
 
 @dataclass(frozen=True)
-class Language:
+class CommandWords:
     """The words are folded."""
 
     code: str
-    alphabet: str
     switches: frozenset[str]
     before_value: frozenset[str]
     articles: frozenset[str]
@@ -95,7 +93,7 @@ class Language:
 
 
 @cache
-def language(code: str) -> Language:
+def command_words(code: str) -> CommandWords:
     switches, before_value, articles = (frozenset(fold(w).split()) for w in _WORDS[code])
     counted = [number_words(number, code) for number in (*range(101), 200, 1000)]
     counted += [form for number in range(1, 21) for form in ordinal_words(number, code)]
@@ -104,7 +102,6 @@ def language(code: str) -> Language:
     values, units, places = (
         frozenset(fold(words.get(code, "")).split()) for words in (_VALUES, _UNITS, _PLACES)
     )
-    alphabet = alphabet_of(code)
-    return Language(
-        code, alphabet, switches, before_value, articles, numbers, values | units, units, places
+    return CommandWords(
+        code, switches, before_value, articles, numbers, values | units, units, places
     )

@@ -8,14 +8,14 @@ from rapidfuzz.distance import Levenshtein
 from ...pronunciation import sounds_of
 from ..lexicon import UNKNOWN, lexicon
 from ..transcript import Span, Transcript
-from .command_words import Language
+from .command_words import CommandWords
 
 _CONTEXT_WORDS = 2
 _STRAY_LETTERS = 2
 _PARTICLE = 3  # letters
 
 
-def keeps_meaning(transcript: Transcript, span: Span, form: str, language: Language) -> bool:
+def keeps_meaning(transcript: Transcript, span: Span, form: str, language: CommandWords) -> bool:
     """Whether writing `form` over the span leaves on, off and every value as they were heard."""
     start, stop = span.words.start, span.words.stop
     edit = _Edit(
@@ -40,7 +40,7 @@ class _Edit:
     heard: list[str]
     name: list[str]
     after: list[str]
-    language: Language
+    language: CommandWords
 
     def merely_contains_name(self) -> bool:
         """ "Arlow" may be "Arlo", but neither "lamps" nor "lampshade" is "Lamp"."""

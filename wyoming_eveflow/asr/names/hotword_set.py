@@ -4,27 +4,26 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from ...errors import EveflowError
+from ...parakeet.languages import LANGUAGES_KEPT
 from ...parakeet.spellings import spellings_of
 from ...parakeet.trie import Trie
 from ...parakeet.vocabulary import Vocabulary, spelling
 from ...pronunciation import traits_of
+from ...runtime import Cancellation
 from ...text import tidy
 from ..lexicon import lexicon
-from .hotwords import MAX_NAME_LENGTH, Hotword
+from .hotwords import MAX_NAME_LENGTH, Hotword, Refusal
 
 # The model may break a name into this many more words.
 _EXTRA_WORDS = 2
-
-
-@dataclass(frozen=True)
-class Refusal:
-    text: str
-    code: str
-    reason: str
+# A longer name is found only if the model spells it. This bounds the work on any one name.
+_MOST_SOUNDED_WORDS, _MOST_SOUNDED_LETTERS = 8, 60
 
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Name:
+    """A hotword that the model can write."""
+
     text: str
     weight: float
     #: How it may be said: folded words separated by spaces, likeliest first.
@@ -36,8 +35,17 @@ class Name:
 class NameIndex:
     """One list of names as one language says them, to be looked up by spelling or by sound."""
 
-    def __init__(self, hotwords: Iterable[Hotword], vocabulary: Vocabulary, language: str) -> None:
-        compiled = [_compile(hotword, vocabulary, language) for hotword in hotwords]
+    def __init__(
+        self,
+        hotwords: Iterable[Hotword],
+        vocabulary: Vocabulary,
+        language: str,
+        cancellation: Cancellation,
+    ) -> None:
+        compiled = []
+        for hotword in hotwords:
+            cancellation.check()
+            compiled.append(_compile(hotword, vocabulary, language))
         self.names = [name for name in compiled if isinstance(name, Name)]
         self.refused = tuple(refusal for refusal in compiled if isinstance(refusal, Refusal))
         self.by_spelling = {s: name for name in self.names for s in name.spellings}
@@ -46,7 +54,7 @@ class NameIndex:
         self._by_form = {name.forms[0]: name for name in self.names}
         self._by_text = {_identity(name.text): name for name in self.names}
         self.trie = Trie(self.by_spelling, vocabulary)
-        self.forms = [(name, form) for name in self.names for form in name.forms]
+        self.forms = [(name, form) for name in self.names for form in name.forms if _is_short(form)]
         self.traits = traits_of([form for _, form in self.forms], language)
         if self.names:
             lexicon(language)  # loaded now, so that no request waits for it
@@ -71,27 +79,45 @@ class HotwordSet:
         strength: float,
         language: str,
         base: "HotwordSet | None" = None,
+        cancellation: Cancellation | None = None,
     ) -> None:
+        """Of two hotwords with one text the later counts, with the earlier's notes as defaults."""
         self.strength = strength
         self.language = language
         self._vocabulary = vocabulary
         self._base = base
-        self._hotwords: dict[str, Hotword] = {
-            key: hotword
-            for hotword in hotwords
-            if (key := _identity(hotword.text)) and not (base and key in base._hotwords)
-        }
-        self._indexes: dict[str, NameIndex] = {}
+        self._hotwords: dict[str, Hotword] = {}
+        for hotword in hotwords:
+            if (key := _identity(hotword.text)) and not (base and key in base._hotwords):
+                self._hotwords[key] = hotword.over(self._hotwords.get(key))
+        self._own_index = self._index(language, cancellation)
+        self._other_indexes: dict[str, NameIndex] = {}
         indexes = self.indexes(language)
         self.active = sum(len(index.names) for index in indexes)
         self.refused = tuple(refusal for index in indexes for refusal in index.refused)
 
+    def extended(
+        self, hotwords: Iterable[Hotword], language: str, cancellation: Cancellation
+    ) -> "HotwordSet":
+        """With one request's names. Those that the set already has keep their settings."""
+        return HotwordSet(hotwords, self._vocabulary, self.strength, language, self, cancellation)
+
     def indexes(self, language: str) -> Sequence[NameIndex]:
         """The base set's first."""
-        if language not in self._indexes:
-            wanted = (hotword for hotword in self._hotwords.values() if hotword.weight > 0)
-            self._indexes[language] = NameIndex(wanted, self._vocabulary, language)
-        return [*(self._base.indexes(language) if self._base else ()), self._indexes[language]]
+        index = self._own_index if language == self.language else self._other_indexes.get(language)
+        if index is None:
+            index = self._index(language, None)
+            latest = [*self._other_indexes.items(), (language, index)][1 - LANGUAGES_KEPT :]
+            self._other_indexes = dict(latest)
+        return [*(self._base.indexes(language) if self._base else ()), index]
+
+    def _index(self, language: str, cancellation: Cancellation | None) -> NameIndex:
+        wanted = (hotword for hotword in self._hotwords.values() if hotword.strength > 0)
+        return NameIndex(wanted, self._vocabulary, language, cancellation or Cancellation())
+
+
+def _is_short(form: str) -> bool:
+    return len(form) <= _MOST_SOUNDED_LETTERS and form.count(" ") < _MOST_SOUNDED_WORDS
 
 
 def _identity(text: str) -> str:
@@ -107,4 +133,4 @@ def _compile(hotword: Hotword, vocabulary: Vocabulary, language: str) -> Name | 
         forms, spellings = spellings_of(text, hotword.sounds_like, vocabulary, language)
     except EveflowError as error:
         return Refusal(text, error.code, str(error))
-    return Name(text, hotword.weight, forms, spellings)
+    return Name(text, hotword.strength, forms, spellings)

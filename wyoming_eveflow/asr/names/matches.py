@@ -1,17 +1,20 @@
 """Names placed on words of a transcript."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ...parakeet.vocabulary import spelling
 from ..transcript import Span, Transcript
-from .command_words import Language
+from .command_words import CommandWords
 from .guards import keeps_meaning
 from .hotword_set import Name, NameIndex
 
 
 @dataclass(frozen=True)
 class Match:
+    """A name in place of a span."""
+
     span: Span
     name: Name
     #: The way of saying the name that is closest to the span.
@@ -21,11 +24,11 @@ class Match:
 
 
 def spelled_names(
-    transcript: Transcript, indexes: Sequence[NameIndex], language: Language
+    transcript: Transcript, indexes: Sequence[NameIndex], language: CommandWords
 ) -> list[Match]:
     """Where whole words have a name's letters. Of two that overlap, the longer counts."""
     matches = []
-    for span in transcript.spans(max(index.most_words for index in indexes)):
+    for span in _spans_that_start_names(transcript, indexes):
         letters = spelling(span.said)
         for index in indexes:
             if name := index.spelled(transcript.written(span), span.said):
@@ -34,6 +37,14 @@ def spelled_names(
                     matches.append(Match(span, name, form))
                 break
     return without_overlaps(sorted(matches, key=lambda match: -len(match.span.words)))
+
+
+def _spans_that_start_names(transcript: Transcript, indexes: Sequence[NameIndex]) -> Iterator[Span]:
+    for start in range(len(transcript.words)):
+        yield from takewhile(
+            lambda span: any(index.trie.has_prefix(spelling(span.said)) for index in indexes),
+            transcript.spans_from(start, len(transcript.words)),
+        )
 
 
 def without_overlaps(matches: Iterable[Match]) -> list[Match]:

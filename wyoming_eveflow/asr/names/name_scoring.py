@@ -1,22 +1,25 @@
 """Weighs what speaks for and against a name, as log-odds that it was said."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
 from ...parakeet.vocabulary import Vocabulary, spelling
-from ...pronunciation import sounds_of, traits_of
+from ...pronunciation import consonants_of, traits_of
 from ..lexicon import UNKNOWN, lexicon
 from ..transcript import Transcript
-from .command_words import Language
+from .command_words import CommandWords
 from .matches import Match
 
+# Signs that grow with a name's length stop here, so that length can't outweigh the audio.
+_MOST_PIECES = 10
 _MOST_SURPRISE = 14
 _MOST_UNKNOWN_LETTERS = 9
+# In longer speech, what follows a name says nothing about it.
 _COMMAND_WORDS = 12
+# On the Zipf scale: "with" and "the".
 _FUNCTION_WORD_ZIPF = 6.0
 _COMMONEST_ZIPF = 8.0
 
@@ -32,8 +35,8 @@ class Evidence(NamedTuple):
     same_consonants: float
     #: The name only adds words to the heard ones, or drops some.
     empty_core: float
-    #: The log of the model's doubt about what it wrote.
-    doubt: float
+    #: The log of the cost of what the model wrote.
+    heard_cost: float
     heard_real_words: float
     heard_capital: float
     #: The model is slow to write rare words and many pieces, whatever it hears.
@@ -64,7 +67,7 @@ WEIGHTS = Evidence(
     core_likeness=-4.22,
     same_consonants=0.5,
     empty_core=-3.19,
-    doubt=1.07,
+    heard_cost=1.07,
     heard_real_words=-0.69,
     heard_capital=0.84,
     surprise=0.04,
@@ -85,13 +88,13 @@ def written_evidence(
     spelled: Sequence[Match],
     list_size: int,
     vocabulary: Vocabulary,
-    language: Language,
+    language: CommandWords,
 ) -> Evidence:
     """All that the text tells. The two costs need the audio, and are left at 0."""
     zipf, span = lexicon(language.code).zipf, match.span
     heard_core, name_core = _cores(span.said.split(), match.form.split())
     core_traits = traits_of([" ".join(heard_core), " ".join(name_core)], language.code)
-    heard_sounds, name_sounds = sounds_of([span.said, match.form], language.code)
+    heard_consonants, name_consonants = consonants_of([span.said, match.form], language.code)
     before = transcript.span(max(span.words.start - 1, 0), span.words.start).said
     after = transcript.span(span.words.stop, span.words.stop + 1).said.split()
     rarity_after = _FUNCTION_WORD_ZIPF - zipf(after[0]) if after else 0
@@ -100,9 +103,9 @@ def written_evidence(
         constant=1,
         likeness=match.likeness,
         core_likeness=Indel.normalized_similarity(*core_traits),
-        same_consonants=_consonants(heard_sounds) == _consonants(name_sounds),
+        same_consonants=heard_consonants == name_consonants,
         empty_core=not heard_core or not name_core,
-        doubt=math.log(transcript.doubt(span) + 0.1),
+        heard_cost=math.log(transcript.cost(span) + 0.1),
         heard_real_words=all(zipf(word) > UNKNOWN for word in heard_core),
         heard_capital=not language.capitalises_nouns
         and any(transcript.words[i].text[0].isupper() for i in span.words if i),
@@ -110,7 +113,7 @@ def written_evidence(
         unknown_letters=min(
             sum(len(word) for word in name_core if zipf(word) == UNKNOWN), _MOST_UNKNOWN_LETTERS
         ),
-        pieces=math.log(1 + sum(map(vocabulary.fewest_pieces, name_core))),
+        pieces=math.log(1 + min(sum(map(vocabulary.fewest_pieces, name_core)), _MOST_PIECES)),
         after_article=before in language.articles,
         before_content_word=(len(transcript.words) <= _COMMAND_WORDS)
         * min(max(rarity_after, 0), 1.5),
@@ -124,8 +127,3 @@ def _cores(heard: list[str], name: list[str]) -> tuple[list[str], list[str]]:
         while heard and name and heard[end] == name[end]:
             del heard[end], name[end]
     return heard, name
-
-
-def _consonants(sounds: str) -> str:
-    """With a dot for each vowel. An "r" after one is left out, as in many accents."""
-    return re.sub("(?:[aeiouyhw]|(?<=[aeiou])r(?![aeiou]))+", ".", sounds)

@@ -1,4 +1,4 @@
-"""The beam search: rescores words of the best path against the names that sound like them.
+"""Rescores words of the best path against the names that sound like them.
 
 The best path stays unless a whole name beats it, so speech with no name in it is left alone, and
 a name is never made out of silence.
@@ -8,20 +8,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from rapidfuzz.distance import Indel
-
-from ...parakeet.lattice import Lattice, Window
-from ...parakeet.spelling_search import SpellingSearch
-from ...parakeet.trie import Trie
 from ...pronunciation import traits_of
-from ..transcript import Span, Transcript
-from .command_words import Language
+from ..rescoring import MOST_SPELLING_COST, Replacement, Rescorer
+from ..transcript import Transcript
+from .command_words import CommandWords
 from .hotword_set import NameIndex
 from .matches import Match, spelled_names, without_overlaps
 from .name_scoring import WEIGHTS, Evidence, written_evidence
 from .shortlist import shortlist
-from .sound_search import NATS_PER_TRAIT, SoundSearch
 
 #: How sure the search must be of a name to write it.
 CERTAINTY = 0.8
@@ -29,11 +23,9 @@ CERTAINTY = 0.8
 _WEIGHT_POWER = 3
 # A rival with lower log-odds can't win, and barely counts against another.
 _HOPELESS = -0.5
-# The model is too sure of its spellings: softened, one odd letter doesn't sink a name.
-_TEMPERATURE = 1.6
-_WIDTH = 3
-MOST_SPELLING_COST = 40.0
-_MOST_SOUND_COST = 35.0
+# A long name's sound must fit as well as one of this many traits, or about ten letters.
+_MOST_TRAITS = 24
+# The rest only save time, by leaving unscored the rivals that the scores would rule out.
 _LEAST_LOSS = 4.5
 _LOSS_PER_UNLIKENESS = 16
 # A rival with this much less promise than another for its words isn't scored.
@@ -56,6 +48,10 @@ class Rival:
         return self.evidence.log_odds + self.favour
 
     @property
+    def replacement(self) -> Replacement:
+        return Replacement(self.match.span, self.match.form, self.match.name.spellings)
+
+    @property
     def promise(self) -> float:
         """A guess at the final log-odds. The audio's costs rise steeply as likeness falls."""
         return self.log_odds - _LEAST_LOSS - _LOSS_PER_UNLIKENESS * (1 - self.match.likeness)
@@ -68,18 +64,20 @@ class Rival:
 
 
 class NameSearch:
+    """The names in one transcript."""
+
     def __init__(
         self,
         transcript: Transcript,
         indexes: Sequence[NameIndex],
-        language: Language,
-        lattice: Lattice,
+        language: CommandWords,
+        rescorer: Rescorer,
     ) -> None:
         self._transcript = transcript
         self._indexes = indexes
         self._language = language
-        self._lattice = lattice
-        self._vocabulary = lattice.vocabulary
+        self._rescorer = rescorer
+        self._vocabulary = rescorer.vocabulary
         self.spelled = spelled_names(transcript, indexes, language)
 
     def names(self, strength: float) -> list[Match]:
@@ -112,63 +110,23 @@ class NameSearch:
         return sorted(rivals, key=lambda rival: -rival.promise)
 
     def score_spellings(self, rivals: Sequence[Rival], limits: Sequence[float]) -> None:
-        searches = [
-            SpellingSearch(
-                self._window(rival.match.span),
-                Trie(rival.match.name.spellings, self._vocabulary),
-                self._vocabulary,
-                limit,
-                _WIDTH,
-                _TEMPERATURE,
-            )
-            for rival, limit in zip(rivals, limits, strict=True)
-        ]
-        self._lattice.run(searches)
-        for rival, search in zip(rivals, searches, strict=True):
-            cost = search.best.cost if search.best else MOST_SPELLING_COST
-            rival.evidence = rival.evidence._replace(spelling_cost=math.sqrt(max(cost, 0) + 1))
+        costs = self._rescorer.spelling_costs([rival.replacement for rival in rivals], limits)
+        for rival, cost in zip(rivals, costs, strict=True):
+            rival.evidence = rival.evidence._replace(spelling_cost=math.sqrt(cost + 1))
 
     def score_sounds(self, rivals: Sequence[Rival]) -> None:
-        searches = [
-            SoundSearch(
-                self._window(rival.match.span),
-                rival.match.form,
-                self._vocabulary,
-                self._language,
-                self._sound_cost_as_heard(rival.match),
-            )
-            for rival in rivals
-        ]
-        self._lattice.run(searches)
-        for rival, search in zip(rivals, searches, strict=True):
-            self._set_sound_cost(rival, search.cost)
+        costs = self._rescorer.sound_costs([rival.replacement for rival in rivals])
+        for rival, cost in zip(rivals, costs, strict=True):
+            self._set_sound_cost(rival, cost)
 
     def _assume_sounds_as_heard(self, rivals: Sequence[Rival]) -> None:
         for rival in rivals:
-            self._set_sound_cost(rival, self._sound_cost_as_heard(rival.match))
-
-    def _sound_cost_as_heard(self, match: Match) -> float:
-        """The best path is one of the spellings, so the search can only find a lower cost."""
-        apart = Indel.distance(*traits_of([match.span.said, match.form], self._language.code))
-        return min(self._transcript.doubt(match.span) + NATS_PER_TRAIT * apart, _MOST_SOUND_COST)
+            self._set_sound_cost(rival, self._rescorer.sound_cost_as_heard(rival.replacement))
 
     def _set_sound_cost(self, rival: Rival, cost: float) -> None:
         [traits] = traits_of([rival.match.form], self._language.code)
-        rival.evidence = rival.evidence._replace(sound_cost=cost / (len(traits) + 4))
-
-    def _window(self, span: Span) -> Window:
-        """Leave the best path where the span starts, and join it again at the next word."""
-        vocabulary, steps = self._vocabulary, self._transcript.steps
-        replaced = self._transcript.steps_of(span)
-        first, last = steps[replaced[0]], steps[replaced[-1]]
-        following = self._transcript.words[span.words.stop :]
-        followers, stop = vocabulary.punctuation, self._lattice.frame_count
-        if following:
-            step = steps[following[0].steps.start]
-            alike = vocabulary.by_spelling.get(vocabulary.spellings[step.token], [step.token])
-            followers, stop = np.union1d(followers, alike), min(step.frame + 3, stop)
-        start = range(first.since, first.since + 1)
-        return Window(first.prediction, start, range(last.frame, stop), followers, not following)
+        per_trait = cost / (min(len(traits), _MOST_TRAITS) + 4)
+        rival.evidence = rival.evidence._replace(sound_cost=per_trait)
 
 
 def most_rivals(transcript: Transcript) -> int:

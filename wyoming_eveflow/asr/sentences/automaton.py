@@ -42,6 +42,10 @@ class Junction:
         return [(gap, after) for gap, node, after in self._arcs if not isinstance(node, others)]
 
     @cached_property
+    def first_letters(self) -> frozenset[str]:
+        return self.words.first_letters.union(*(table.first_letters for _, table, _ in self.lists))
+
+    @cached_property
     def ends(self) -> list[Meaning]:
         return [node.meaning for _, node, _ in self._arcs if isinstance(node, End)]
 
@@ -96,9 +100,17 @@ class State:
     def is_whole(self) -> bool:
         return any(junction.ends for junction in self._junctions | self.in_wildcard)
 
-    @property
-    def is_between_words(self) -> bool:
-        return bool(self._junctions or self.in_wildcard)
+    @cached_property
+    def next_letters(self) -> frozenset[str]:
+        """Those that may follow, outside any wildcard."""
+        letters = {letter for table, prefix, _ in self._begun for letter in table.after(prefix)}
+        if self._after_space and self._junctions:
+            letters |= self._automaton.skip_words.first_letters
+        return frozenset(letters.union(*(junction.first_letters for junction in self._junctions)))
+
+    @cached_property
+    def takes_wildcard(self) -> bool:
+        return bool(self.in_wildcard) or any(junction.wildcards for junction in self._junctions)
 
     @property
     def may_go_on(self) -> bool:

@@ -18,7 +18,7 @@ from .sources import Content, SentenceSet, SentenceSources, SetRefusal, built_in
 from .templates import Scope, TemplateCompiler
 
 # Several times the largest language's built-in sentences, in a home of many kinds of device.
-MAX_SET_SIZE = 5_000_000
+MAX_GRAMMAR_SIZE = 1_000_000
 _ANSWERS = "Answers"
 
 
@@ -74,14 +74,15 @@ class _GrammarCompiler:
 
     def grammar(self) -> Grammar:
         self._drop_bad_rules()
-        nodes, used = [], []
+        nodes, used, room = [], [], MAX_GRAMMAR_SIZE
         for sentences in self._sets:
             own = list(self._sentences_of(sentences))
-            if sum(map(size_of, own)) > MAX_SET_SIZE:
-                reason = f"Written out, its templates have more than {MAX_SET_SIZE:,} parts"
+            if sum(map(size_of, own)) > room:
+                reason = f"With it, the templates written out pass {MAX_GRAMMAR_SIZE:,} parts"
                 self._refused.append(SetRefusal(sentences.name, reason))
             elif own:
                 nodes += own
+                room -= sum(map(size_of, own))
                 used.append(sentences.name)
         skip_words = [word for sentences in self._sets for word in sentences.content["skip_words"]]
         spelled = [(letters, Entry(word)) for word in skip_words if (letters := letters_of(word))]

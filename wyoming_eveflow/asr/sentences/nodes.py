@@ -24,6 +24,13 @@ class WordTable(Generic[T]):
         index = bisect_left(self._sorted, prefix + "\0")
         return index < len(self._sorted) and self._sorted[index].startswith(prefix)
 
+    def after(self, prefix: str) -> Iterator[str]:
+        """The letters that may follow a prefix."""
+        index = bisect_left(self._sorted, prefix + "\0")
+        while index < len(self._sorted) and self._sorted[index].startswith(prefix):
+            yield (letter := self._sorted[index][len(prefix)])
+            index = bisect_left(self._sorted, prefix + chr(ord(letter) + 1), index)
+
     def entries_at(self, letters: str, start: int) -> Iterator[tuple[int, T]]:
         """The entries whose letters stand at that place, each with where it stops."""
         if letters[start : start + 1] in self.first_letters:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from hassil.util import remove_punctuation
 
 from .automaton import Automaton, Junction
-from .letters import words_of
+from .letters import letters_of, words_of
 from .nodes import Entry, Meaning
 
 # Of several readings, the one wins that needs the fewest wildcard words, and then the one that
@@ -25,6 +25,8 @@ class Sentence:
     text: str
     #: Equal for two ways to say one action.
     meaning: frozenset[Meaning]
+    #: The values of its lists and wildcards, as written.
+    values: tuple[str, ...]
     has_wildcard: bool
 
     @property
@@ -37,7 +39,7 @@ class _Reading(NamedTuple):
 
     cost: int
     text: str
-    meaning: frozenset[Meaning]
+    values: tuple[Entry, ...]
 
 
 def parse(automaton: Automaton, text: str) -> Sentence | None:
@@ -58,7 +60,7 @@ class _Parser:
 
     def best(self) -> Sentence | None:
         turn = count()
-        first = _Reading(0, "", frozenset())
+        first = _Reading(0, "", ())
         unread = [(first, next(turn), 0, self._automaton.first_junction)]
         seen = set()
         while unread and self._letters:
@@ -67,12 +69,15 @@ class _Parser:
                 continue
             seen.add((start, junction))
             if start == len(self._letters) and junction.ends:
-                meaning = reading.meaning.union(junction.ends)
+                meaning = frozenset(
+                    filter(None, [*junction.ends, *(v.meaning for v in reading.values)])
+                )
+                written = tuple(value.written for value in reading.values)
                 has_wildcard = reading.cost >= _WILDCARD_WORD_COST
-                return Sentence(self._finished(reading.text), meaning, has_wildcard)
+                return Sentence(self._finished(reading.text), meaning, written, has_wildcard)
             for stop, gap, entry, after, cost in self._arcs(start, junction):
-                meaning = reading.meaning | {entry.meaning} if entry.meaning else reading.meaning
-                longer = _Reading(reading.cost + cost, reading.text + gap + entry.written, meaning)
+                values = (*reading.values, entry) if entry.meaning else reading.values
+                longer = _Reading(reading.cost + cost, reading.text + gap + entry.written, values)
                 heapq.heappush(unread, (longer, next(turn), stop, after))
         return None
 
@@ -101,7 +106,9 @@ class _Parser:
             heard_gap = self._text[self._places[word - 1].stop : self._places[word].start]
         respaced = bool(start) * ((bool(gap) != bool(heard_gap)) + (gap != heard_gap[-1:]))
         whole_words = word is not None and stop in self._word_at
-        return respaced + (not whole_words or _plain(self._heard(start, stop)) != _plain(written))
+        if whole_words and _plain(self._heard(start, stop)) == _plain(written):
+            return respaced
+        return respaced + 1 + (letters_of(written) != self._letters[start:stop])
 
     def _heard(self, start: int, stop: int) -> str:
         first, last = self._places[self._word_at[start]], self._places[self._word_at[stop] - 1]

@@ -50,7 +50,7 @@ _LIST = _mapping(
         "wildcard": vol.Boolean(),
     }
 )
-_DEFINITIONS = {
+_DEFINITIONS: dict[Any, Any] = {
     vol.Optional("lists", default=dict): _mapping({str: _LIST}),
     vol.Optional("expansion_rules", default=dict): _mapping({str: _TEXT}),
 }

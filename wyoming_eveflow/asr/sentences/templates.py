@@ -32,7 +32,7 @@ from .numbers import numbers_in, ways_to_say
 from .sources import HOME_LISTS, Content, is_template
 
 # Several times the largest in Home Assistant's own sentences.
-MAX_TEMPLATE_SIZE = 100_000
+MAX_TEMPLATE_SIZE = 20_000
 MAX_PERMUTED = 8
 _GUARDED = ("lock", "alarm_control_panel", "door", "garage", "gate")
 # The satellite supplies this context, whatever is said.

@@ -81,7 +81,7 @@ class Transcription:
             for word, first, last in written
             if (forms := spoken_forms(word, code))
         ]
-        doubts = [step.doubt for step in steps if vocabulary.spellings[step.token]]
+        doubts = [step.cost for step in steps if vocabulary.spellings[step.token]]
         confidence = math.exp(-2.5 * fmean(doubts)) if doubts else _CONFIDENCE_IN_NOTHING
         text = "".join(vocabulary.texts[step.token] for step in steps).strip()
         return cls(encoded.frames, text, confidence, words)

@@ -1,8 +1,10 @@
 """Finds a phrase's likeliest spelling anywhere in Parakeet's frames."""
 
 from collections.abc import Sequence
+from typing import Any
 
-from ...parakeet.lattice import Lattice, Spelled, Window
+from ...parakeet.guided_search import Result
+from ...parakeet.lattice import Lattice, Window
 from ...parakeet.speech_model import Parakeet
 from ...parakeet.spelling_search import SpellingSearch
 from ...parakeet.spellings import spellings_of
@@ -23,7 +25,7 @@ def compile_phrase(parakeet: Parakeet, text: str, language: str) -> Trie:
 
 def find_phrases(
     parakeet: Parakeet, frames: Floats, phrases: Sequence[Trie], cancellation: Cancellation
-) -> list[Spelled | None]:
+) -> list[Result[Any] | None]:
     """Each phrase's likeliest spelling, up to the end of a word."""
     model, vocabulary = parakeet.model, parakeet.vocabulary
     anywhere = range(len(frames))

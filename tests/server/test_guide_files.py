@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.synthesis import speak
-from wyoming_eveflow.errors import EveflowError
-from wyoming_eveflow.server.hotword_list import HotwordFile, HotwordList
-from wyoming_eveflow.settings import HotwordSettings
+from wyoming_eveflow.guide_sources import CompiledGuides, GuideFiles
+from wyoming_eveflow.options import Options
+from wyoming_eveflow.settings import GuideSettings
 
 
 @pytest.fixture
@@ -43,12 +43,21 @@ async def test_a_spoiled_or_missing_file_keeps_its_last_contents(server, file, c
     file.unlink()
     await client.describe()
     await client.sync()
-    assert server.services.engines.hotwords.compiled.active == 1
+    assert server.services.engines.guides.hotwords == 1
 
     file.write_text("Fan\nHeater\n")
     watcher = await server.control()
     await client.describe()
     await watcher.wait_for_status(lambda status: status["asr"]["hotwords"] == 2)
+
+
+@pytest.mark.parametrize("content", [b"Kodi | weight: 10\nLAMP 2", "Küche".encode("utf-16")])
+async def test_a_bad_file_is_named_and_the_server_starts(start, file, content):
+    file.write_bytes(content)
+    watcher = await (await start(only="asr", hotwords=file)).control()
+    [refusal] = watcher.status["asr"]["refused"]
+    assert str(file) in refusal["reason"]
+    assert watcher.status["asr"]["hotwords"] == content.count(b"LAMP")
 
 
 async def test_home_assistants_spelling_wins_over_the_files(server):
@@ -64,10 +73,8 @@ TEXT = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=12).map(
 def test_any_file_compiles_or_is_refused_by_name(recognizer, tmp_path_factory, content):
     path = tmp_path_factory.getbasetemp() / "fuzzed-hotwords.txt"
     path.write_bytes(content)
-    try:
-        file = HotwordFile.read(path)
-    except EveflowError as error:
-        assert str(path) in str(error)  # noqa: PT017 (either outcome is right)
-    else:
-        compiled = HotwordList.compile(recognizer.decoder, file, HotwordSettings((), 1, "en"))
-        assert compiled.compiled.active + len(compiled.refused) <= len(file.hotwords)
+    files = GuideFiles(Options(hotwords=path)).reread()
+    compiled = CompiledGuides.of(recognizer.decoder, files, GuideSettings((), 1, "en", None))
+    assert all(str(path) in refusal.reason for refusal in files.refused)
+    listed = len(files.hotwords) + len(files.refused)
+    assert compiled.hotwords + len(compiled.refused_hotwords) <= listed

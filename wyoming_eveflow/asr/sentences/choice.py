@@ -1,0 +1,62 @@
+"""Whether a sentence was said, or the free text: a small network's judgement of each edit."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ...parakeet.transducer import Floats
+from .edits import Signs
+from .sentence_search import Candidate
+
+#: Written by `python -m benchmarks.asr.fit_choice`.
+WEIGHTS_FILE = Path(__file__).with_name("choice.json")
+# Opening the wrong door is taken to be this much worse than lighting the wrong lamp.
+_GUARDED_ODDS = 4
+
+
+@dataclass(frozen=True)
+class ChoiceModel:
+    """One hidden layer from an edit's signs to the log-odds that the edit is right."""
+
+    mean: Floats
+    scale: Floats
+    hidden: Floats
+    hidden_bias: Floats
+    output: Floats
+    direct: Floats
+    bias: Floats
+    #: The odds from which a sentence is written.
+    least_odds: Floats
+
+    def log_odds(self, signs: Floats) -> Floats:
+        inputs = (signs - self.mean) / self.scale
+        hidden = np.tanh(inputs @ self.hidden + self.hidden_bias)
+        log_odds: Floats = hidden @ self.output + inputs @ self.direct + self.bias
+        return log_odds
+
+    def odds(self, edits: Sequence[Signs]) -> float:
+        """That a sentence is right, which takes every one of its edits."""
+        signs = np.array(edits, np.float32).reshape(len(edits), len(self.mean))
+        surprise = float(np.logaddexp(0, -self.log_odds(signs)).sum())
+        return float(1 / np.expm1(min(max(surprise, 1e-6), 50)))
+
+    def choose(
+        self, candidates: Sequence[Candidate], signs: Sequence[Sequence[Signs]]
+    ) -> Candidate | None:
+        """Actions compete, so a sound halfway between "on" and "off" gives neither."""
+        odds = [self.odds(edits) for edits in signs]
+        if not odds:
+            return None
+        best = candidates[odds.index(max(odds))]
+        needed = float(self.least_odds) * (_GUARDED_ODDS if best.sentence.guarded else 1)
+        return best if max(odds) / (1 + sum(odds) - max(odds)) >= needed else None
+
+
+@cache
+def fitted_choice() -> ChoiceModel:
+    weights = json.loads(WEIGHTS_FILE.read_bytes())
+    return ChoiceModel(**{name: np.array(value, np.float32) for name, value in weights.items()})

@@ -1,0 +1,29 @@
+"""Whether a text is a whole sentence, which tells how long to wait for more."""
+
+from enum import Enum, auto
+
+from .automaton import Automaton
+from .letters import letters_of
+
+
+class Completeness(Enum):
+    #: A sentence that nothing can extend.
+    WHOLE = auto()
+    #: A sentence that may go on, as "turn off the lights" may.
+    EXTENSIBLE = auto()
+    #: The beginning of a sentence, such as "set a timer for".
+    UNFINISHED = auto()
+    #: Anything else, and a sentence that ends in a wildcard.
+    FREE = auto()
+
+
+def completeness_of(automaton: Automaton, text: str) -> Completeness:
+    first, _, rest = letters_of(text, " ").partition(" ")
+    # Any speech at all is the beginning of a sentence that starts with a wildcard.
+    started = automaton.start.after(first) if first else None
+    state = started and started.after(f" {rest} ", freely=True)
+    if state is None or any(junction.ends for junction in state.in_wildcard):
+        return Completeness.FREE
+    if not state.is_whole:
+        return Completeness.UNFINISHED
+    return Completeness.EXTENSIBLE if state.may_go_on else Completeness.WHOLE

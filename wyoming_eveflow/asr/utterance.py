@@ -1,0 +1,96 @@
+"""One stretch of speech on its way through the searches."""
+
+from ..parakeet.best_path import best_path
+from ..parakeet.languages import alphabet_of
+from ..parakeet.lattice import Lattice
+from ..parakeet.speech_model import Parakeet
+from ..parakeet.transducer import Floats
+from ..runtime import Cancellation
+from .names.boosting import Booster, boosted_names
+from .names.command_words import command_words
+from .names.hotword_set import HotwordSet
+from .names.matches import Match
+from .names.name_search import NameSearch
+from .names.shortlist import likest_names
+from .rescoring import Rescorer
+from .sentences.automaton import Automaton
+from .sentences.edits import Editor, Signs
+from .sentences.sentence_search import Alias, Candidate, find_sentences
+from .transcript import Transcript
+
+ALIASES = 6
+ALIAS_PRICE = (2.0, 20.0)
+MOST_CANDIDATES = 3
+
+
+class Utterance:
+    """The best path through some frames, and what else the frames may say."""
+
+    def __init__(
+        self,
+        parakeet: Parakeet,
+        frames: Floats,
+        hotwords: HotwordSet | None,
+        language: str | None,
+        cancellation: Cancellation,
+    ) -> None:
+        self._parakeet, self._frames, self._cancellation = parakeet, frames, cancellation
+        stated = parakeet.resolve_language(language)
+        self.language = stated or (hotwords.language if hotwords else "en")
+        self._mask = parakeet.vocabulary.mask(alphabet_of(stated) if stated else None)
+        self.transcript = self._best_path()
+        self._strength = hotwords.strength if hotwords and hotwords.active else 0
+        self._indexes = hotwords.indexes(self.language) if hotwords and self._strength else ()
+        self._lattice = Lattice(parakeet.model, parakeet.vocabulary, frames, cancellation)
+        self._rescorer = Rescorer(self.transcript, self._lattice, self.language)
+        self._names: list[Match] = []
+
+    def find_names(self, greedy: bool) -> str:
+        """The free text: the best path's, with the hotwords that were said."""
+        if self._indexes and greedy:
+            tries = [index.trie for index in self._indexes]
+            boosted = self._best_path(Booster(tries, self._parakeet.vocabulary, self._strength))
+            words = command_words(self.language)
+            self._names = boosted_names(
+                self.transcript, boosted, self._indexes, words, self._strength
+            )
+        elif self._indexes:
+            self._names = self.name_search().names(self._strength)
+        return self.transcript.written_with((match.span, match.name.text) for match in self._names)
+
+    def name_search(self) -> NameSearch:
+        words = command_words(self.language)
+        return NameSearch(self.transcript, self._indexes, words, self._rescorer)
+
+    def find_sentences(self, automaton: Automaton) -> tuple[list[Candidate], list[list[Signs]]]:
+        """The likeliest sentences, and the signs of each one's edits to the free text."""
+        free_cost = sum(step.cost for step in self.transcript.steps)
+        alphabet = alphabet_of(self.language)
+        found = find_sentences(automaton, self._lattice, alphabet, self._aliases(), free_cost)
+        names = [(match.span, match.name.text) for match in self._names]
+        editor = Editor(self.transcript, names, self._rescorer, self.language)
+        return found[:MOST_CANDIDATES], editor.signs(found[:MOST_CANDIDATES], free_cost)
+
+    def _aliases(self) -> list[Alias]:
+        """The names that were found, for nothing, and those that sound like some words."""
+        transcript = self.transcript
+        respelled = [
+            m for m in self._names if transcript.written(m.span).lower() != m.name.text.lower()
+        ]
+        prices = dict.fromkeys(respelled, -0.01)
+        if self._indexes:
+            for match in likest_names(transcript, self._indexes, self.language, self._names)[
+                :ALIASES
+            ]:
+                prices[match] = ALIAS_PRICE[0] + ALIAS_PRICE[1] * (1 - match.likeness)
+        return [
+            Alias(transcript.tokens_of(match.span), match.name.text, price)
+            for match, price in prices.items()
+        ]
+
+    def _best_path(self, booster: Booster | None = None) -> Transcript:
+        choose = booster.choose if booster else None
+        steps = best_path(
+            self._parakeet.model, self._frames, self._mask, self._cancellation, choose
+        )
+        return Transcript(steps, self._parakeet.vocabulary, self.language)
