@@ -47,31 +47,31 @@ def noises(half):
 
 def television(seconds, seed=0, half="report"):
     """One reader who never stops, heard across an office."""
-    return echo(_reading(seconds, np.random.default_rng(seed), half), TELEVISION_ECHO)
+    return echo(reading(seconds, np.random.default_rng(seed), half), TELEVISION_ECHO)
 
 
 def babble(seconds, seed=0, half="report"):
     """Several readers at once."""
     random = np.random.default_rng(seed)
-    voices = (at_level(_reading(seconds, random, half), -30) for _ in range(_BABBLERS))
+    voices = (at_level(reading(seconds, random, half), -30) for _ in range(_BABBLERS))
     return echo(sum(voices), TELEVISION_ECHO)
 
 
 def music(seconds, seed=0, half="report"):
-    return _joined(noises(half)["music"], seconds, np.random.default_rng(seed))
+    return joined(noises(half)["music"], seconds, np.random.default_rng(seed))
 
 
 def kitchen(seconds, seed=0, half="report"):
     """Running water, crackling and ticking together."""
     random = np.random.default_rng(seed)
-    return sum(at_level(_joined(noises(half)[kind], seconds, random), -30) for kind in _KITCHEN)
+    return sum(at_level(joined(noises(half)[kind], seconds, random), -30) for kind in _KITCHEN)
 
 
 def noise(seconds, seed=0, half="report"):
     """One kind of everyday noise, from rain to a barking dog."""
     random = np.random.default_rng(seed)
     kinds = [group for kind, group in noises(half).items() if kind != "music"]
-    return _joined(kinds[random.integers(len(kinds))], seconds, random)
+    return joined(kinds[random.integers(len(kinds))], seconds, random)
 
 
 def quiet(seconds, seed=0, half="report"):
@@ -93,7 +93,11 @@ def in_room(samples, background, snr_db, seed=0, half="report", before=1.0, afte
 
 def echo(samples, room=TELEVISION_ECHO):
     """The recording as heard in one of `ECHOES`, with its length, timing and peak kept."""
-    response = _response(room)
+    return convolved(samples, _response(room))
+
+
+def convolved(samples, response):
+    """Through any impulse response, with the length, timing and peak kept."""
     size = 1 << (len(samples) + len(response)).bit_length()
     heard = np.fft.irfft(np.fft.rfft(samples, size) * np.fft.rfft(response, size), size)
     heard = heard[np.abs(response).argmax() :][: len(samples)]
@@ -116,21 +120,23 @@ def _response(room):
     return read_file(TEST_DATA / "speech" / "rooms" / f"{room}.wav")
 
 
-@lru_cache(maxsize=200)
-def _read(path):
+@lru_cache(maxsize=2000)
+def recording(path):
+    """Decoding takes longer than mixing, so it is done once."""
     return read_file(path)
 
 
-def _reading(seconds, random, half):
+def reading(seconds, random, half):
+    """One reader, close to the microphone."""
     voices = readers(half)
-    return _joined(voices[random.integers(len(voices))], seconds, random)
+    return joined(voices[random.integers(len(voices))], seconds, random)
 
 
-def _joined(group, seconds, random):
+def joined(group, seconds, random):
     """Clips one after another, from a random place in a random one."""
     length, place = round(seconds * SAMPLE_RATE), int(random.integers(len(group)))
-    first = _read(group[place].path)
+    first = recording(group[place].path)
     parts = [first[random.integers(len(first)) :]]
     while sum(map(len, parts)) < length:
-        parts.append(_read(group[(place + len(parts)) % len(group)].path))
+        parts.append(recording(group[(place + len(parts)) % len(group)].path))
     return np.concatenate(parts)[:length]

@@ -1,5 +1,6 @@
 """No command is lost to the silence around it, and noise is no command."""
 
+import jiwer
 import numpy as np
 import pytest
 
@@ -34,8 +35,7 @@ def test_digital_silence_around_a_command_changes_nothing(hear):
 @pytest.mark.parametrize("voice", VOICES[:2])
 @pytest.mark.parametrize("word", ["Stop.", "Next.", "Cancel."])
 def test_one_word(hear, word, voice):
-    [heard] = hear(pad(speak(word, voice), 0.3, 0.7)).split()
-    assert heard.startswith(words(word))  # with no context, "cancel" may be "canceled"
+    assert hear(pad(speak(word, voice), 0.3, 0.7)) == words(word)
 
 
 @pytest.mark.parametrize("voice", VOICES)
@@ -66,9 +66,21 @@ def test_speech_with_no_quiet_around_it_gains_no_word(hear, text, voice):
     assert hear(speak(text, voice)) == words(text)
 
 
-def test_speech_that_the_model_takes_for_russian_is_not_lost(hear):
-    recordings = [clip.samples for clip in clips("wake") if clip.text == "smart mirror"][:20]
-    assert all(hear(samples) for samples in (*recordings, speak("Preevyet, kak dela?")))
+def test_speech_that_the_model_takes_for_russian_is_written_in_english(recognizer, hear):
+    said = speak("Stop.")
+    assert words(recognizer.transcribe(said)) == "стоп"
+    assert hear(said) == "stop"
+    if recorded := [clip for clip in clips("wake") if clip.text == "smart mirror"][:20]:
+        # Half of these are Russian to the model, and it spells some as "smaart mirror".
+        heard = [hear(clip.samples) for clip in recorded]
+        assert jiwer.cer([clip.text for clip in recorded], heard) <= 0.12, heard
+
+
+@pytest.mark.parametrize("word", ["No.", "On.", "Yes."])
+def test_a_short_answer_is_not_taken_for_noise(hear, word):
+    assert hear(pad(speak(word, VOICES[1]), 0.3, 0.7)) == words(word)
+    recorded = [clip for clip in clips("words") if clip.text == words(word)]
+    assert not [clip.path.name for clip in recorded if not hear(clip.samples)]
 
 
 def synthetic_noises():

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from harness.mixing import at_level, hiss, pad
 from harness.synthesis import VOICES, speak
-from wyoming_eveflow.asr.segmenter import Segmenter
+from wyoming_eveflow.asr.segmenter import Segmenter, segments_of
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.parakeet.builder.encoder import MAX_FRAMES
 from wyoming_eveflow.parakeet.conditioning import condition
@@ -24,13 +24,12 @@ def spoken(parts):
     return samples + hiss(len(samples) / SAMPLE_RATE)
 
 
-def segments_of(samples):
-    segmenter = Segmenter()
-    return [*segmenter.feed(samples), *segmenter.finish()]
+def split(samples):
+    return list(segments_of([samples], Segmenter()))
 
 
 def contents(segments):
-    return [(s.start, s.end, s.surely_speech, s.samples.tobytes()) for s in segments]
+    return [(s.start, s.end, s.samples.tobytes()) for s in segments]
 
 
 @settings(max_examples=12)
@@ -43,7 +42,7 @@ def test_chunking_changes_nothing_and_early_work_is_on_the_final_audio(parts, ch
         early += filter(None, [segmenter.pending])
     last = segmenter.pending
     closed += segmenter.finish()
-    assert contents(closed) == contents(segments_of(samples))
+    assert contents(closed) == contents(split(samples))
     assert last in (None, closed[-1])
     for segment in early:
         if segment in closed:
@@ -55,7 +54,7 @@ def test_chunking_changes_nothing_and_early_work_is_on_the_final_audio(parts, ch
 def test_segments_are_in_order_and_hold_all_the_speech(parts):
     samples = spoken(parts)
     covered = np.zeros(len(samples) + SAMPLE_RATE, int)
-    for segment in segments_of(samples):
+    for segment in split(samples):
         covered[segment.start : segment.end] += 1
     assert covered.max() == 1
     assert covered[np.flatnonzero(np.abs(samples) > 0.05)].all()
@@ -65,7 +64,7 @@ def test_segments_are_in_order_and_hold_all_the_speech(parts):
 @pytest.mark.parametrize("dbfs", [-50, -6])
 def test_a_first_word_after_a_quiet_room_is_kept_at_any_level(voice, dbfs):
     samples = pad(at_level(speak("Listen.", voice), dbfs), 0.5, 0.5)
-    [segment] = segments_of(samples + hiss(len(samples) / SAMPLE_RATE, -70))
+    [segment] = split(samples + hiss(len(samples) / SAMPLE_RATE, -70))
     assert segment.start <= 0.5 * SAMPLE_RATE
 
 
@@ -78,11 +77,11 @@ def test_a_command_is_pending_within_home_assistants_usual_silence():
 def test_speech_with_no_pause_is_cut_to_what_the_encoder_takes():
     text = "the quick brown fox jumps over the lazy dog and runs far away into the forest"
     voices = [np.resize(speak(text, voice), 60 * SAMPLE_RATE) for voice in VOICES[:2]]
-    segments = segments_of(sum(voices) / 2)
+    segments = split(sum(voices) / 2)
     assert max(len(condition(s.samples)) for s in segments) <= MAX_FRAMES * 0.08 * SAMPLE_RATE
     assert sum(len(s.samples) for s in segments) > 59 * SAMPLE_RATE
 
 
 @pytest.mark.parametrize("samples", [hiss(0), hiss(0.01), hiss(5), hiss(5) * 0])
 def test_silence_has_no_segment(samples):
-    assert segments_of(samples) == []
+    assert split(samples) == []

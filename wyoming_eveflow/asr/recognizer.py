@@ -1,23 +1,22 @@
-"""From audio to text."""
+"""Speech to text: from audio to segments, through Parakeet, to what was said."""
 
-import numpy as np
+from collections.abc import Iterable, Iterator
 
 from ..audio import Samples
-from ..parakeet.best_path import best_path
 from ..parakeet.conditioning import condition
 from ..parakeet.speech_model import Parakeet
 from ..parakeet.transducer import Floats, Model
 from ..runtime import Cancellation
+from .command_segmenter import CommandSegmenter
 from .decoder import Decoded, Decoder, SearchKind
 from .guides import Guides
-from .segmenter import Segment, Segmenter
-
-# A word counts for its letters, less this many for each nat of the model's doubt about it.
-_LETTERS_PER_DOUBT = 3
-_CONVINCING_LETTERS = 3
+from .segmenter import Segment, Segmenter, segments_of
+from .speech_or_noise import is_speech
 
 
 class Recognizer:
+    """A loaded model with its decoder. It keeps nothing of a request, so all of them share it."""
+
     def __init__(self, model: Model, search: SearchKind = "beam") -> None:
         self.model = model
         self.parakeet = Parakeet(model)
@@ -34,31 +33,34 @@ class Recognizer:
         language: str | None,
         cancellation: Cancellation,
     ) -> Decoded:
+        """Its text is empty if the segment is only noise."""
         frames = self.encode(segment.samples, cancellation)
-        if not segment.surely_speech and not self._hears_words(frames, cancellation):
+        if not is_speech(segment, self.parakeet, frames, cancellation):
             return Decoded("", "", "")
         return self.decoder.decode(frames, guides, language, cancellation)
+
+    def transcribe_blocks(
+        self, blocks: Iterable[Samples], guides: Guides | None, language: str | None
+    ) -> Iterator[Decoded]:
+        """Every voice in a recording of any length: each segment that has words, in turn."""
+        return self._spoken(segments_of(blocks, Segmenter()), guides, language)
 
     def transcribe(
         self, samples: Samples, guides: Guides | None = None, language: str | None = None
     ) -> str:
-        segmenter = Segmenter()
-        parts = (
-            self.transcribe_segment(segment, guides, language, Cancellation())
-            for segment in (*segmenter.feed(samples), *segmenter.finish())
-        )
-        return Decoded.joined(parts).text
+        """The text of every voice in a recording."""
+        return Decoded.joined(self.transcribe_blocks([samples], guides, language)).text
 
-    def _hears_words(self, frames: Floats, cancellation: Cancellation) -> bool:
-        """The model writes "Yeah." or "Oh" for many a noise, but briefly and without conviction."""
-        vocabulary = self.decoder.vocabulary
-        words = [0.0]
-        for step in best_path(self.model, frames, vocabulary.mask(None), cancellation):
-            if vocabulary.starts_word[step.token]:
-                words.append(0.0)
-            if letters := vocabulary.lengths[step.token]:
-                # Not the step's doubt, which a hesitation in the silence before the word inflates.
-                logits = self.model.join(frames[step.frame][None], [step.prediction])[0]
-                doubt = np.logaddexp.reduce(logits[: vocabulary.blank + 1]) - logits[step.token]
-                words[-1] += letters - _LETTERS_PER_DOUBT * doubt
-        return sum(max(word, 0) for word in words) >= _CONVINCING_LETTERS
+    def transcribe_command(
+        self, samples: Samples, guides: Guides | None = None, language: str | None = None
+    ) -> Decoded:
+        """The speaker's part alone, as the server would answer a request with this audio."""
+        segments = segments_of([samples], CommandSegmenter())
+        return Decoded.joined(self._spoken(segments, guides, language))
+
+    def _spoken(
+        self, segments: Iterable[Segment], guides: Guides | None, language: str | None
+    ) -> Iterator[Decoded]:
+        for segment in segments:
+            if (said := self.transcribe_segment(segment, guides, language, Cancellation())).text:
+                yield said

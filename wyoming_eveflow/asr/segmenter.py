@@ -4,98 +4,119 @@ Every decision depends only on whole frames already heard. So the segments are t
 the audio is chunked, and one that is transcribed early is the one that would be in the end.
 """
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import Protocol
 
 import numpy as np
 
-from ..audio import SAMPLE_RATE, Samples
-from ..voice_activity import FRAME, VoiceActivity
+from ..audio import Samples
+from ..voice_activity import FRAME, frames_in
+from .frame_stream import FrameStream
 
-
-def _frames(seconds: float) -> int:
-    return round(seconds * SAMPLE_RATE / FRAME)
-
-
-# A segment needs likely speech, and reaches as far as anything that may be speech.
-_POSSIBLE = 0.15
+# A segment reaches as far as anything that may be speech. Silero's own threshold of 0.5 would
+# cut off soft words. Below "likely" Parakeet isn't asked, which saves its time on plain noise.
+POSSIBLE = 0.15
 _LIKELY, _LIKELY_FRAMES = 0.3, 2
-_SURE, _SURE_FRAMES = 0.95, 6
-_LEAD = _frames(0.4)
-_TAIL = _frames(0.16)
-# From each length on, this much of a pause ends a segment. A command stays in one piece.
+# The audio kept around the speech. Silero hears a word begin late, and also end late.
+LEAD = frames_in(0.4)
+TAIL = frames_in(0.16)
+#: Follows the audio's end, so that a last word cut short ends like any other.
+FINAL_SILENCE = np.zeros((TAIL + 4) * FRAME, np.float32)
+# From each length on, this much of a pause ends a segment. A sentence stays in one piece, and
+# a cut inside speech, at the most that the encoder takes, is rarely needed.
 _CLOSING_PAUSES = [
-    (_frames(length), _frames(pause)) for length, pause in ((14, 0.25), (8, 0.6), (0, 3))
+    (frames_in(length), frames_in(pause)) for length, pause in ((14, 0.25), (8, 0.6), (0, 3))
 ]
-_LONGEST = _frames(24)
+_LONGEST = frames_in(24)
 # Early work waits for a pause of this share of the segment, which keeps its total cost linear.
 _PENDING_PAUSE_SHARE = 1 / 25
 
 
 @dataclass(frozen=True)
 class Segment:
-    """Within an utterance, equal places mean equal audio. Places are in samples."""
+    """A stretch of an utterance. Its places are in samples, and equal places mean equal audio."""
 
     start: int
     end: int
     samples: Samples = field(compare=False, repr=False)
-    #: If not, it may be a bark, a sneeze or music.
-    surely_speech: bool = field(compare=False)
+    #: For each frame, the chance that it holds speech.
+    chances: Samples = field(compare=False, repr=False)
+
+
+def likely_speech(start: int, frames: list[Samples], chances: list[float]) -> Segment | None:
+    """These frames as a segment, unless they are plainly not speech."""
+    if sum(chance >= _LIKELY for chance in chances) < _LIKELY_FRAMES:
+        return None
+    samples = np.concatenate(frames)
+    return Segment(start, start + len(samples), samples, np.array(chances, np.float32))
+
+
+class Splitter(Protocol):
+    """Anything that turns arriving audio into segments."""
+
+    def feed(self, samples: Samples) -> list[Segment]: ...
+
+    def finish(self) -> list[Segment]: ...
+
+
+def segments_of(blocks: Iterable[Samples], splitter: Splitter) -> Iterator[Segment]:
+    """Each segment as soon as the blocks complete it."""
+    for block in blocks:
+        yield from splitter.feed(block)
+    yield from splitter.finish()
 
 
 class Segmenter:
-    def __init__(self) -> None:
-        self._activity = VoiceActivity()
-        self._unframed: Samples = np.zeros(0, np.float32)
-        self._started = False
-        self._offset = 0  # of the first frame kept, in samples
+    """Splits an utterance of any length at its pauses, and keeps every voice."""
+
+    def __init__(self, stream: FrameStream | None = None) -> None:
+        self._stream = stream or FrameStream()
+        self._dropped = 0
         self._frames: list[Samples] = []
         self._chances: list[float] = []
         self._active_end = 0  # frames kept up to the last that may be speech
+        #: How many frames have passed since the last that may be speech.
+        self.silent_frames = 0
 
     def feed(self, samples: Samples) -> list[Segment]:
         """The segments that this audio completes."""
-        if not self._started:
-            # Frames count from the first sound, so that digital silence before it changes nothing.
-            sound = np.trim_zeros(samples, "f")
-            self._offset += len(samples) - len(sound)
-            samples, self._started = sound, len(sound) > 0
-        audio = np.concatenate([self._unframed, samples])
-        whole = len(audio) // FRAME * FRAME
-        self._unframed = audio[whole:]
-        closed = (self._advance(frame) for frame in audio[:whole].reshape(-1, FRAME))
-        return [segment for segment in closed if segment]
+        frames, chances = self._stream.feed(samples)
+        return self.add_frames(list(frames), chances.tolist())
+
+    def add_frames(self, frames: list[Samples], chances: list[float]) -> list[Segment]:
+        """Like `feed`, for what has already been through the stream."""
+        return list(filter(None, map(self._advance, frames, chances)))
 
     @property
     def pending(self) -> Segment | None:
         """The last segment, if the speaker has paused and says no more."""
-        if self._pause < max(_TAIL, self._active_end * _PENDING_PAUSE_SHARE):
+        if self._pause < max(TAIL, self._active_end * _PENDING_PAUSE_SHARE):
             return None
-        return self._segment(self._active_end + _TAIL)
+        return self._segment(self._active_end + TAIL)
 
     def finish(self) -> list[Segment]:
-        closed = []
-        if self._pause < _TAIL and self._started:
-            # As if silence followed, so that a last word cut short ends like any other.
-            closed = self.feed(np.zeros((_TAIL + 4) * FRAME, np.float32))
-        last = self._segment(self._active_end + _TAIL)
+        """The segments that the end of the audio completes."""
+        closed = self.feed(FINAL_SILENCE) if self._pause < TAIL else []
+        last = self._segment(self._active_end + TAIL)
         return [*closed, last] if last else closed
 
     @property
     def _pause(self) -> int:
         return len(self._frames) - self._active_end
 
-    def _advance(self, frame: Samples) -> Segment | None:
-        chance = self._activity(frame)
+    def _advance(self, frame: Samples, chance: float) -> Segment | None:
         self._frames.append(frame)
         self._chances.append(chance)
-        if chance >= _POSSIBLE:
-            self._active_end = len(self._frames)
+        self.silent_frames += 1
+        if chance >= POSSIBLE:
+            self._active_end, self.silent_frames = len(self._frames), 0
         if not self._active_end:
-            self._drop(max(0, len(self._frames) - _LEAD))
+            self._drop(max(0, len(self._frames) - LEAD))
             return None
         closing = next(pause for length, pause in _CLOSING_PAUSES if self._active_end >= length)
         if self._pause >= closing:
-            return self._close(self._active_end + _TAIL)
+            return self._close(self._active_end + TAIL)
         if len(self._frames) >= _LONGEST:
             return self._close(self._quietest_place())
         return None
@@ -111,18 +132,14 @@ class Segmenter:
         segment = self._segment(count)
         self._drop(count)
         if not self._active_end:
-            self._drop(max(0, len(self._frames) - _LEAD))
+            self._drop(max(0, len(self._frames) - LEAD))
         return segment
 
     def _segment(self, count: int) -> Segment | None:
-        chances = np.array(self._chances[:count])
-        if (chances >= _LIKELY).sum() < _LIKELY_FRAMES:
-            return None
-        sure = bool((chances >= _SURE).sum() >= _SURE_FRAMES)
-        samples = np.concatenate(self._frames[:count])
-        return Segment(self._offset, self._offset + len(samples), samples, sure)
+        start = self._stream.skipped + self._dropped * FRAME
+        return likely_speech(start, self._frames[:count], self._chances[:count])
 
     def _drop(self, count: int) -> None:
         del self._frames[:count], self._chances[:count]
-        self._offset += count * FRAME
+        self._dropped += count
         self._active_end = max(0, self._active_end - count)

@@ -3,7 +3,7 @@
 import json
 import logging
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,17 +13,14 @@ from ..errors import EveflowError, ModelError
 from ..guide_sources import CompiledGuides, GuideFiles
 from ..loading import keyword_model_dir, load_detector, load_recognizer, log_phrases
 from ..options import Options
-from ..runtime import CPU_PROVIDER, Cancellation
+from ..runtime import CPU_PROVIDER
 from ..settings import Settings, typed_phrases
 from ..wake.direct.download import KeywordFiles
 from ..wake.engine import WakeEvent
 from ..wake.sherpa import keywords_file
 
 if TYPE_CHECKING:
-    from ..asr.decoder import Decoded
-    from ..asr.guides import Guides
     from ..asr.recognizer import Recognizer
-    from ..asr.segmenter import Segment
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -39,7 +36,9 @@ def transcribe(options: Options, paths: Sequence[Path], as_json: bool) -> int:
     compiled.log_refusals()
 
     def print_transcript(path: Path) -> None:
-        said = Decoded.joined(_texts(path, recognizer, compiled.guides, language))
+        said = Decoded.joined(
+            recognizer.transcribe_blocks(stream_file(path), compiled.guides, language)
+        )
         if as_json:
             texts = {"text": said.text, "sentence": said.is_sentence, "free_text": said.free_text}
             _print_json({"file": str(path), **texts, **_about_parakeet(recognizer)})
@@ -74,9 +73,8 @@ def spot(options: Options, paths: Sequence[Path], as_json: bool) -> int:
         events = detector.spot(stream_file(path))
         heard = None
         if not events and recognizer and not path.is_fifo():
-            heard = next(
-                (said.text for said in _texts(path, recognizer, None, options.language)), ""
-            )
+            spoken = recognizer.transcribe_blocks(stream_file(path), None, options.language)
+            heard = next((said.text for said in spoken), "")
         if as_json:
             found = {
                 "detections": [_fields(event) for event in events if event.detected],
@@ -123,24 +121,6 @@ def _for_each(paths: Sequence[Path], handle: Callable[[Path], None]) -> int:
             _LOGGER.error("%s", error)
             status = 1
     return status
-
-
-def _segments(path: Path) -> Iterator["Segment"]:
-    from ..asr.segmenter import Segmenter
-
-    segmenter = Segmenter()
-    for block in stream_file(path):
-        yield from segmenter.feed(block)
-    yield from segmenter.finish()
-
-
-def _texts(
-    path: Path, recognizer: "Recognizer", guides: "Guides | None", language: str | None
-) -> Iterator["Decoded"]:
-    """Of each segment that has words."""
-    for segment in _segments(path):
-        if (said := recognizer.transcribe_segment(segment, guides, language, Cancellation())).text:
-            yield said
 
 
 def _about_keyword_model(options: Options) -> dict[str, str]:
