@@ -77,7 +77,7 @@ async def test_a_folder_from_0_1_0_opens_whole_with_no_network(old_folder):
         await assert_both_halves_serve(server, "computer", "porch")
         async with control(server.uri, TOKEN["token"]) as client:
             assert [phrase["name"] for phrase in client.status["wake"]["phrases"]] == ["porch"]
-    assert "Hotwords in use: 2" in server.log
+    assert "In use: 2 hotwords" in server.log
     assert "WARNING The speech model" not in server.log
     assert "ERROR" not in server.log
     assert [path.name for path in (old_folder / HOME).iterdir()] == [(old_folder / BUILD).name]
