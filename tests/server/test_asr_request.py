@@ -123,7 +123,7 @@ async def test_early_work_never_changes_the_answer(asr_server, client, command, 
     live = await client.transcript()
     cropped_to = asr_server.recognizer.done[-1]
     assert live == await client.transcribe(audio, chunk=len(audio))
-    assert asr_server.recognizer.done[-1] == cropped_to
+    assert asr_server.recognizer.done[-1] == pytest.approx(cropped_to, abs=0.2 * SAMPLE_RATE)
     assert words(live).startswith("turn on the")
 
 

@@ -8,7 +8,7 @@ import pytest
 from harness.mixing import at_level, hiss
 from harness.serving import detected, pcm, wake_phrase
 from harness.synthesis import VOICES, speak
-from wyoming_eveflow.asr.segmenter import Segmenter
+from wyoming_eveflow.asr.command_segmenter import CommandSegmenter
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 TRIES = int(os.environ.get("TWO_ROOMS_TRIES", "2"))
@@ -32,7 +32,7 @@ async def test_a_transcription_hears_only_its_own_audio(start, wake_model, monke
     """The study's command begins just as the kitchen's wake stream closes, in mid-sentence."""
     heard = []
     # All that the recogniser gets passes through here.
-    monkeypatch.setattr(Segmenter, "feed", lambda _, samples: heard.append(samples) or [])
+    monkeypatch.setattr(CommandSegmenter, "feed", lambda _, samples: heard.append(samples) or [])
     server = await start(wake_model=wake_model, wake=("computer",))
     background = at_level(SHARED_SOUNDS[sound]().astype(np.float32), -50)
     phrase = wake_phrase("computer")[: -SAMPLE_RATE // 2]

@@ -21,6 +21,7 @@ class Recognizer:
         self.model = model
         self.parakeet = Parakeet(model)
         self.decoder = Decoder(self.parakeet, search)
+        CommandSegmenter()  # loads the voice detector, which the first request would wait for
 
     def encode(self, samples: Samples, cancellation: Cancellation) -> Floats:
         """A segment's frames."""
