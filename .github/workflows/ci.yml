@@ -37,6 +37,8 @@ jobs:
       PYTHON: python${{ matrix.python }}
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # The upgrade tests take release 0.1.0 from the history.
       # The integration's tests always run on 3.14, as Home Assistant does.
       - uses: actions/setup-python@v6
         with:

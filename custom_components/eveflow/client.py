@@ -15,7 +15,7 @@ from wyoming.info import Describe, Info
 from wyoming.ping import Ping
 from wyoming.user_event import UserEvent
 
-from .protocol import VERSION, Json, PhraseReport, Status, Wake
+from .protocol import MAX_LAYER_BYTES, VERSION, Json, PhraseReport, Status, Wake, size_of
 
 HANDSHAKE_TIMEOUT: Final = 10
 # Generous, since a small machine may have 20,000 names to compile.
@@ -44,6 +44,10 @@ class UnsupportedVersionError(ClientError):
 
 class RejectedError(ClientError):
     key = "rejected"
+
+
+class LoadingError(ClientError):
+    key = "loading"
 
 
 _ERRORS: Final[dict[str | None, type[ClientError]]] = {
@@ -117,6 +121,9 @@ class Client:
 
     async def configure(self, layer: Json) -> None:
         """Replace Home Assistant's layer of settings."""
+        # The server would close the connection, and get the same again on the next one.
+        if await asyncio.to_thread(size_of, layer) > MAX_LAYER_BYTES:
+            raise RejectedError(f"The settings are larger than {MAX_LAYER_BYTES:,} bytes.")
         await self._request("configure", {"layer": layer})
 
     async def check(self, phrase: Json) -> PhraseReport:

@@ -33,6 +33,7 @@ from .wyoming_entry import (
     async_move_wyoming,
     discovered_address,
 )
+from .wyoming_sync import async_sync_wyoming
 
 CONF_CREATE_PIPELINE: Final = "create_pipeline"
 
@@ -114,10 +115,7 @@ class EveflowConfigFlow(ConfigFlow, domain=DOMAIN):
             return self.async_abort(reason="not_eveflow")
         self._data = discovered_address(discovery_info)
         entry = await self.async_set_unique_id(properties["id"])
-        if unmoved := await async_entry_at(self.hass, DOMAIN, self._data):
-            # If its data folder was wiped, connecting shows that, and asks for the new token.
-            if unmoved.state is ConfigEntryState.SETUP_RETRY:
-                self.hass.config_entries.async_schedule_reload(unmoved.entry_id)
+        if await async_entry_at(self.hass, DOMAIN, self._data):
             return self.async_abort(reason="already_configured")
         # Anyone can announce an id, so a new address counts only once it has proved the token.
         if entry and _is_lost(entry) and not await self._async_try({**entry.data, **self._data}):
@@ -242,6 +240,7 @@ class EveflowConfigFlow(ConfigFlow, domain=DOMAIN):
     async def _async_set_up_assist(self, create_pipeline: bool) -> str:
         """Return the name of the closing message."""
         wyoming = await async_ensure_wyoming(self.hass, self._data)
+        await async_sync_wyoming(self.hass, self._data)
         if not create_pipeline and wyoming is not None:
             return "no_pipeline"
         if wyoming is None or wyoming.state is not ConfigEntryState.LOADED:
@@ -276,5 +275,5 @@ class EveflowConfigFlow(ConfigFlow, domain=DOMAIN):
 def _is_lost(entry: ConfigEntry) -> bool:
     """Whether the entry should be connected, but isn't."""
     if entry.state is ConfigEntryState.LOADED:
-        return not entry.runtime_data.last_update_success
-    return entry.state in (ConfigEntryState.SETUP_RETRY, ConfigEntryState.SETUP_ERROR)
+        return entry.runtime_data.outage is not None
+    return entry.state is ConfigEntryState.SETUP_ERROR

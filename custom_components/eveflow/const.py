@@ -5,6 +5,7 @@ from typing import Final
 
 DOMAIN: Final = "eveflow"
 NAME: Final = "Eveflow"
+WYOMING: Final = "wyoming"
 LOGGER: Final = logging.getLogger(__package__)
 
 DEFAULT_PORT: Final = 10300

@@ -1,4 +1,4 @@
-"""Diagnostics that are safe to post in public: no token, no address, no names from the home."""
+"""Diagnostics that are safe to post in public: no token, no address, no names or sentences."""
 
 from dataclasses import asdict
 from typing import Any
@@ -11,7 +11,7 @@ from .coordinator import EveflowConfigEntry
 from .phrase import phrases_of
 
 # A reason may quote the name that it is about; its code says as much without.
-_PRIVATE_IN_HOTWORDS = {"text", "notes", "reason"}
+_PRIVATE = {"name", "text", "notes", "reason"}
 
 
 async def async_get_config_entry_diagnostics(
@@ -20,10 +20,11 @@ async def async_get_config_entry_diagnostics(
     coordinator = entry.runtime_data
     return {
         "entry": async_redact_data(entry.data, {CONF_HOST, CONF_TOKEN}),
-        "connected": coordinator.last_update_success,
+        "connection": coordinator.connection,
         "settings_rejected": coordinator.rejection is not None,
         "language": hass.config.language,
         "phrases": [phrase.to_json() for phrase in phrases_of(entry).values()],
-        "hotwords": async_redact_data(asdict(coordinator.hotwords), _PRIVATE_IN_HOTWORDS),
-        "status": async_redact_data(asdict(coordinator.data), _PRIVATE_IN_HOTWORDS),
+        "settings": async_redact_data(asdict(coordinator.settings), _PRIVATE),
+        "sentences_left_out": [refused.code for refused in coordinator.layer.refused_sets],
+        "status": async_redact_data(asdict(coordinator.data), _PRIVATE),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import override
 
+from homeassistant.const import EntityCategory
 from homeassistant.core import callback
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.device_registry import DeviceInfo
@@ -31,6 +32,12 @@ class EveflowEntity(CoordinatorEntity[EveflowCoordinator]):
         self._attr_unique_id = f"{owner_id}_{description.key}"
         self._attr_device_info = DeviceInfo(identifiers={(DOMAIN, owner_id)})
 
+    @property
+    @override
+    def available(self) -> bool:
+        """Home Assistant keeps the settings itself, so they don't need the server."""
+        return self.entity_category is EntityCategory.CONFIG or super().available
+
     @override
     async def async_update(self) -> None:
         """The server pushes every change, so there is nothing to ask it."""
@@ -40,10 +47,10 @@ class ServerEntity(EveflowEntity):
     """An entity of the server's device. `half` is the half of the server that it needs."""
 
     def __init__(
-        self, coordinator: EveflowCoordinator, description: EntityDescription, half: str
+        self, coordinator: EveflowCoordinator, description: EntityDescription, half: str | None
     ) -> None:
         super().__init__(coordinator, description, coordinator.config_entry.entry_id)
-        self.half = half
+        self.applies = half is None or coordinator.config_entry.data[half]
 
 
 class WakeListenerEntity(ServerEntity):
@@ -88,11 +95,11 @@ def async_add_server_entities(
 ) -> None:
     """Add the entities that apply to this server, and forget those that no longer do."""
     registry = er.async_get(entry.runtime_data.hass)
-    unwanted = {entity.unique_id for entity in entities if not entry.data[entity.half]}
+    unwanted = {entity.unique_id for entity in entities if not entity.applies}
     for registered in er.async_entries_for_config_entry(registry, entry.entry_id):
         if registered.unique_id in unwanted:
             registry.async_remove(registered.entity_id)
-    async_add_entities(entity for entity in entities if entry.data[entity.half])
+    async_add_entities(entity for entity in entities if entity.applies)
 
 
 @callback

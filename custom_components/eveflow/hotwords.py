@@ -1,15 +1,9 @@
-"""The user's own hotwords, and the settings that go with them."""
+"""The user's own hotwords."""
 
-from dataclasses import asdict, dataclass, field, replace
-from typing import Final
-
-from homeassistant.core import HomeAssistant
-from homeassistant.helpers.storage import Store
-
-from .const import DOMAIN
-from .protocol import Json
-
-STORAGE_VERSION: Final = 1
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,28 +15,14 @@ class Hotword:
     notes: str | None
     enabled: bool
 
-
-@dataclass(frozen=True, kw_only=True)
-class HotwordSettings:
-    words: list[Hotword] = field(default_factory=list)
-    strength: float = 1.0
-    use_exposed_names: bool = True
+    @cached_property
+    def key(self) -> str:
+        """The same for texts that are one name to the server."""
+        return unicodedata.normalize("NFC", self.text).casefold().replace("’", "'")
 
 
-class HotwordStore:
-    """Keeps one config entry's hotword settings on disk."""
-
-    def __init__(self, hass: HomeAssistant, entry_id: str) -> None:
-        self._store = Store[Json](hass, STORAGE_VERSION, f"{DOMAIN}.{entry_id}", atomic_writes=True)
-
-    async def async_load(self) -> HotwordSettings:
-        if (data := await self._store.async_load()) is None:
-            return HotwordSettings()
-        words = [Hotword(**word) for word in data["words"]]
-        return replace(HotwordSettings(**data), words=words)
-
-    async def async_save(self, settings: HotwordSettings) -> None:
-        await self._store.async_save(asdict(settings))
-
-    async def async_remove(self) -> None:
-        await self._store.async_remove()
+def overridden(words: Iterable[Hotword]) -> list[Hotword]:
+    """The enabled words that a later one of the same name replaces."""
+    enabled = [word for word in words if word.enabled]
+    last = {word.key: word for word in enabled}
+    return [word for word in enabled if last[word.key] is not word]

@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 from typing import Final
 
 from homeassistant.components import assist_pipeline
+from homeassistant.const import CONF_HOST, CONF_PORT
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.collection import CollectionChange
 
+from .client import InvalidTokenError
 from .const import CONF_WAKE, DOMAIN, NAME
 from .coordinator import EveflowConfigEntry
-from .messages import async_explain, escape_markdown
-from .phrase import phrases_of
+from .hotwords import overridden
+from .messages import async_connection_text, async_explain, escape_markdown
+from .phrase import async_phrases_in_force
 from .pipeline import async_pipeline_store
 from .protocol import MAX_HOTWORDS, AsrStatus, WakeStatus
 from .wyoming_entry import async_engine
@@ -88,6 +91,12 @@ class IssueReporter:
 
     def _issues(self) -> Iterator[Issue]:
         status = self._coordinator.data
+        outage = self._coordinator.outage
+        # For a wrong token, Home Assistant has a repair of its own that asks for the new one.
+        if outage and not isinstance(outage, InvalidTokenError):
+            address = f"{self._entry.data[CONF_HOST]}:{self._entry.data[CONF_PORT]}"
+            cause = async_connection_text(self._hass, outage.key)
+            yield Issue("not_connected", {"address": address, "cause": cause})
         if rejection := self._coordinator.rejection:
             yield Issue("settings_rejected", {"problem": rejection})
         if status.wake:
@@ -99,7 +108,9 @@ class IssueReporter:
     def _wake_issues(self, wake: WakeStatus) -> Iterator[Issue]:
         if wake.problem:
             yield Issue("wake_model_missing", {"problem": wake.problem}, severity=_severity(wake))
-        for phrase in phrases_of(self._entry).values():
+        if wake.overloaded:
+            yield Issue("wake_overloaded", {}, severity=ir.IssueSeverity.WARNING)
+        for phrase in async_phrases_in_force(self._hass, self._entry):
             report = wake.phrases.get(phrase.name)
             # With no model at all every phrase is refused, and one repair says it.
             if wake.available and phrase.enabled and report and report.state == "refused":
@@ -114,12 +125,14 @@ class IssueReporter:
             for pipeline in assist_pipeline.async_get_pipelines(self._hass)
             if self._wake_entity and pipeline.wake_word_entity == self._wake_entity
         ]
-        phrases = phrases_of(self._entry).values()
+        phrases = async_phrases_in_force(self._hass, self._entry)
         # A phrase that is switched off isn't missing: automations do that on purpose.
         known = {None, *wake.phrases, *(phrase.name for phrase in phrases)}
         broken = [pipeline for pipeline in pipelines if pipeline.wake_word_id not in known]
         for pipeline in broken:
-            texts = {"pipeline": pipeline.name, "phrase": str(pipeline.wake_word_id)}
+            name = str(pipeline.wake_word_id)
+            words = self._coordinator.settings.phrase_texts.get(name, name.replace("_", " "))
+            texts = {"pipeline": pipeline.name, "phrase": words}
             yield Issue("phrase_missing", texts, pipeline.id, pipeline_id=pipeline.id)
 
         # Home Assistant's editor can't save "any phrase": it puts in the first one unasked.
@@ -139,17 +152,27 @@ class IssueReporter:
         warning = ir.IssueSeverity.WARNING
         if asr.problem:
             yield Issue("asr_problem", {"problem": asr.problem}, severity=_severity(asr))
-        if count := self._coordinator.names_left_out:
+        if count := self._coordinator.layer.names_left_out:
             texts = {"count": str(count), "limit": str(MAX_HOTWORDS)}
             yield Issue("too_many_hotwords", texts, severity=warning)
-        if asr.refused:
-            lines = [
-                f"**{escape_markdown(word.text)}**: "
-                + escape_markdown(async_explain(self._hass, word.code, word.reason))
-                for word in asr.refused
-            ]
-            markdown = {"hotwords": _bullets(lines)}
+        words = [
+            self._line(word.text, "listed-twice", None)
+            for word in overridden(self._coordinator.settings.words)
+        ]
+        words += [self._line(word.text, word.code, word.reason) for word in asr.refused]
+        if words:
+            markdown = {"hotwords": _bullets(words)}
             yield Issue("hotwords_refused", {}, severity=warning, markdown=markdown)
+        sets = self._coordinator.layer.refused_sets + (
+            asr.sentences.refused if asr.sentences else []
+        )
+        if sets:
+            markdown = {"sets": _bullets([self._line(s.name, s.code, s.reason) for s in sets])}
+            yield Issue("sentences_refused", {}, severity=warning, markdown=markdown)
+
+    def _line(self, name: str, code: str | None, reason: str | None) -> str:
+        explanation = async_explain(self._hass, code, reason)
+        return f"**{escape_markdown(name)}**: {escape_markdown(explanation)}"
 
 
 def _bullets(lines: list[str]) -> str:

@@ -60,8 +60,8 @@ class StrengthNumber(ServerEntity, NumberEntity):
     @property
     @override
     def native_value(self) -> float:
-        return self.coordinator.hotwords.strength
+        return self.coordinator.settings.strength
 
     @override
     async def async_set_native_value(self, value: float) -> None:
-        await self.coordinator.async_change_hotwords(strength=value)
+        await self.coordinator.async_change_settings(strength=value)

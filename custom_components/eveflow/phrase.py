@@ -1,12 +1,15 @@
 """A wake phrase, kept as a subentry of the server's config entry."""
 
-from dataclasses import asdict, dataclass, field
-from itertools import count
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, replace
 from typing import Final
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.util import slugify
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.helpers import device_registry as dr
+from homeassistant.util import ensure_unique_string, slugify
 
+from .const import DOMAIN
 from .protocol import Json
 
 SUBENTRY_TYPE: Final = "phrase"
@@ -27,6 +30,12 @@ class Phrase:
     def to_json(self) -> Json:
         return asdict(self)
 
+    def reworded(self, text: str, spellings: list[str]) -> Phrase:
+        """New words drop the old words' spellings, which would go on waking it unseen."""
+        if not same_words(text, self.text):
+            spellings = [spelling for spelling in spellings if spelling not in self.spellings]
+        return replace(self, text=text, spellings=spellings)
+
     def spoken_in(self, home_language: str) -> str:
         """The default phrase is English in any home; words typed over it are not."""
         if self.language:
@@ -42,12 +51,36 @@ def phrases_of(entry: ConfigEntry) -> dict[str, Phrase]:
     return {key: Phrase(**subentry.data) for key, subentry in entry.subentries.items()}
 
 
+@callback
+def async_phrases_in_force(hass: HomeAssistant, entry: ConfigEntry) -> list[Phrase]:
+    """The entry's phrases, of which one whose device the user has disabled counts as off."""
+    disabled = {
+        identifier
+        for device in dr.async_entries_for_config_entry(dr.async_get(hass), entry.entry_id)
+        if device.disabled_by is dr.DeviceEntryDisabler.USER
+        for identifier in device.identifiers
+    }
+    return [
+        replace(phrase, enabled=False) if (DOMAIN, key) in disabled else phrase
+        for key, phrase in phrases_of(entry).items()
+    ]
+
+
+@callback
+def async_track_disabling(hass: HomeAssistant, action: Callable[[object], None]) -> CALLBACK_TYPE:
+    """Call `action` when a device is disabled or enabled, until the result is called."""
+
+    @callback
+    def concerns_disabling(data: dr.EventDeviceRegistryUpdatedData) -> bool:
+        return data["action"] == "update" and "disabled_by" in data["changes"]
+
+    return hass.bus.async_listen(dr.EVENT_DEVICE_REGISTRY_UPDATED, action, concerns_disabling)
+
+
 def new_name(entry: ConfigEntry, text: str) -> str:
     """The text's slug, with a suffix if another phrase has or once had that text."""
     taken = {phrase.name for phrase in phrases_of(entry).values()}
-    slug = slugify(text)[:_MAX_SLUG_LENGTH] or "phrase"
-    names = (slug if number == 1 else f"{slug}_{number}" for number in count(1))
-    return next(name for name in names if name not in taken)
+    return ensure_unique_string(slugify(text)[:_MAX_SLUG_LENGTH] or "phrase", taken)
 
 
 def same_words(one: str, other: str) -> bool:

@@ -18,9 +18,9 @@ from homeassistant.helpers.selector import (
     TextSelectorConfig,
 )
 
-from .client import ClientError
+from .client import ClientError, RejectedError
 from .coordinator import EveflowConfigEntry
-from .messages import async_explain, escape_markdown, one_line
+from .messages import async_connection_text, async_explain, escape_markdown, one_line
 from .phrase import Phrase, is_duplicate, new_name
 from .protocol import MAX_PHRASES
 
@@ -30,7 +30,7 @@ VOICE_PE_FIRMWARE: Final = "https://ohf-voice.github.io/voice-pe-alt-firmware/"
 
 
 class PhraseFlow(ConfigSubentryFlow):
-    """The server judges the phrase before it is kept."""
+    """The server judges the phrase before it is kept, if it can be reached."""
 
     _phrase: Phrase | None = None
 
@@ -59,25 +59,22 @@ class PhraseFlow(ConfigSubentryFlow):
             return self._show_form({CONF_TEXT: "duplicate"})
         try:
             report = await entry.runtime_data.async_check(phrase)
-        except ClientError as error:
+        except RejectedError as error:
             return self._show_form({"base": error.key}, str(error))
+        except ClientError as error:
+            return self._show_warning("unchecked", async_connection_text(self.hass, error.key))
         reason = async_explain(self.hass, report.code, report.reason)
         if report.state == "refused":
             return self._show_form({"base": "refused"}, reason)
         if report.state == "weak":
-            return self.async_show_menu(
-                step_id="weak",
-                menu_options=["edit", "save"],
-                description_placeholders={
-                    "phrase": escape_markdown(phrase.text),
-                    "reason": escape_markdown(reason),
-                },
-            )
+            return self._show_warning("weak", reason)
         return await self.async_step_save()
 
     async def async_step_weak(self, user_input: None = None) -> SubentryFlowResult:
         """Reached only when the dialog is opened again while the menu is up."""
         return await self.async_step_edit()
+
+    async_step_unchecked = async_step_weak
 
     async def async_step_save(self, user_input: None = None) -> SubentryFlowResult:
         phrase = self._phrase
@@ -100,11 +97,18 @@ class PhraseFlow(ConfigSubentryFlow):
         else:
             phrase = Phrase(**self._get_reconfigure_subentry().data)
         spellings = dict.fromkeys(map(one_line, user_input.get(CONF_SPELLINGS, ())))
-        return replace(
-            phrase,
-            text=text,
-            spellings=[spelling for spelling in spellings if spelling],
-            language=user_input.get(CONF_LANGUAGE),
+        phrase = phrase.reworded(text, [spelling for spelling in spellings if spelling])
+        return replace(phrase, language=user_input.get(CONF_LANGUAGE))
+
+    def _show_warning(self, step_id: str, reason: str) -> SubentryFlowResult:
+        assert self._phrase is not None
+        return self.async_show_menu(
+            step_id=step_id,
+            menu_options=["edit", "save"],
+            description_placeholders={
+                "phrase": escape_markdown(self._phrase.text),
+                "reason": escape_markdown(reason),
+            },
         )
 
     def _show_form(

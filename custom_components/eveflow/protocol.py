@@ -1,5 +1,6 @@
 """What the server reports over the control protocol, and the limits that it sets."""
 
+import json
 from dataclasses import dataclass, fields
 from typing import Any, Final, Self
 
@@ -7,10 +8,18 @@ VERSION: Final = 1
 
 MAX_PHRASES: Final = 100
 MAX_HOTWORDS: Final = 20_000
+MAX_SENTENCE_SETS: Final = 5000
 MAX_TEXT_LENGTH: Final = 255
 MAX_NOTES_LENGTH: Final = 1000
+# A message may have 16 MiB, and the request around the layer takes a little.
+MAX_LAYER_BYTES: Final = (16 << 20) - 1024
 
 type Json = dict[str, Any]
+
+
+def size_of(value: Json) -> int:
+    """The bytes that it takes in a message."""
+    return len(json.dumps(value, ensure_ascii=False).encode())
 
 
 @dataclass(frozen=True)
@@ -33,11 +42,20 @@ class WakeStatus:
     problem: str | None
     streams: int
     phrases: dict[str, PhraseReport]
+    loading: bool
+    overloaded: bool
 
     @classmethod
     def from_json(cls, data: Json) -> Self:
         phrases = {phrase["name"]: PhraseReport.from_json(phrase) for phrase in data["phrases"]}
-        return cls(data["available"], data["problem"], data["streams"], phrases)
+        return cls(
+            available=data["available"],
+            problem=data["problem"],
+            streams=data["streams"],
+            phrases=phrases,
+            loading=data.get("loading", False),
+            overloaded=data.get("overloaded", False),
+        )
 
 
 @dataclass(frozen=True)
@@ -48,7 +66,28 @@ class RefusedHotword:
 
 
 @dataclass(frozen=True)
+class RefusedSet:
+    """A sentence set that can't be used, wholly or in part. A `code` names our own message."""
+
+    name: str
+    reason: str
+    code: str | None = None
+
+
+@dataclass(frozen=True)
+class SentenceStatus:
+    sets: int
+    refused: list[RefusedSet]
+
+    @classmethod
+    def from_json(cls, data: Json) -> Self:
+        return cls(data["sets"], [RefusedSet(r["name"], r["reason"]) for r in data["refused"]])
+
+
+@dataclass(frozen=True)
 class AsrStatus:
+    """`sentences` and `end_of_command` are None for a server that is too old to have them."""
+
     available: bool
     problem: str | None
     model: str | None
@@ -56,9 +95,13 @@ class AsrStatus:
     hotwords: int
     refused: list[RefusedHotword]
     transcription_ms: float | None
+    loading: bool
+    sentences: SentenceStatus | None
+    end_of_command: str | None
 
     @classmethod
     def from_json(cls, data: Json) -> Self:
+        sentences = data.get("sentences")
         return cls(
             available=data["available"],
             problem=data["problem"],
@@ -67,6 +110,9 @@ class AsrStatus:
             hotwords=data["hotwords"],
             refused=[RefusedHotword(r["text"], r["code"], r["reason"]) for r in data["refused"]],
             transcription_ms=data["transcription_ms"],
+            loading=data.get("loading", False),
+            sentences=SentenceStatus.from_json(sentences) if sentences else None,
+            end_of_command=data.get("end_of_command"),
         )
 
 
@@ -74,9 +120,19 @@ class AsrStatus:
 class Status:
     """The server's state. A half that it doesn't serve is None."""
 
-    server_version: str
+    server_version: str | None
     wake: WakeStatus | None
     asr: AsrStatus | None
+
+    @property
+    def loading(self) -> bool:
+        return any(half.loading for half in (self.wake, self.asr) if half)
+
+    @property
+    def set_up(self) -> object:
+        """The part that changes only with the server's set-up, and not with each command."""
+        asr = self.asr
+        return self.server_version, self.loading, asr and (asr.languages, asr.end_of_command)
 
     @classmethod
     def from_json(cls, data: Json) -> Self:

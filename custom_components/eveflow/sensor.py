@@ -15,8 +15,9 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 from homeassistant.util import dt as dt_util
 
+from .client import ClientError
 from .const import CONF_ASR, CONF_WAKE
-from .coordinator import EveflowConfigEntry
+from .coordinator import CONNECTED, EveflowConfigEntry
 from .entity import (
     PhraseEntity,
     ServerEntity,
@@ -50,6 +51,13 @@ STATUS_SENSORS: Final = (
         value_fn=lambda status: status.asr.hotwords if status.asr else None,
     ),
     StatusSensorDescription(
+        key="sentence_sets",
+        half=CONF_ASR,
+        value_fn=lambda status: (
+            status.asr.sentences.sets if status.asr and status.asr.sentences else None
+        ),
+    ),
+    StatusSensorDescription(
         key="transcription_time",
         half=CONF_ASR,
         device_class=SensorDeviceClass.DURATION,
@@ -57,6 +65,12 @@ STATUS_SENSORS: Final = (
         suggested_display_precision=0,
         value_fn=lambda status: status.asr.transcription_ms if status.asr else None,
     ),
+)
+CONNECTION: Final = SensorEntityDescription(
+    key="connection",
+    entity_category=EntityCategory.DIAGNOSTIC,
+    device_class=SensorDeviceClass.ENUM,
+    options=[CONNECTED, ClientError.key, *(error.key for error in ClientError.__subclasses__())],
 )
 NEAR_MISS: Final = SensorEntityDescription(
     key="near_miss", entity_category=EntityCategory.DIAGNOSTIC
@@ -81,10 +95,12 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     coordinator = entry.runtime_data
-    sensors = [StatusSensor(coordinator, sensor, sensor.half) for sensor in STATUS_SENSORS]
-    async_add_server_entities(
-        entry, async_add_entities, [*sensors, NearMissSensor(coordinator, NEAR_MISS)]
-    )
+    sensors: list[ServerEntity] = [
+        *(StatusSensor(coordinator, sensor, sensor.half) for sensor in STATUS_SENSORS),
+        ConnectionSensor(coordinator, CONNECTION, None),
+        NearMissSensor(coordinator, NEAR_MISS),
+    ]
+    async_add_server_entities(entry, async_add_entities, sensors)
     async_add_phrase_entities(
         entry,
         async_add_entities,
@@ -102,6 +118,20 @@ class StatusSensor(ServerEntity, SensorEntity):
     @override
     def native_value(self) -> float | None:
         return self.entity_description.value_fn(self.coordinator.data)
+
+
+class ConnectionSensor(ServerEntity, SensorEntity):
+    """Whether the server is there, and why not."""
+
+    @property
+    @override
+    def available(self) -> bool:
+        return True
+
+    @property
+    @override
+    def native_value(self) -> str:
+        return self.coordinator.connection
 
 
 class NearMissSensor(WakeListenerEntity, SensorEntity):

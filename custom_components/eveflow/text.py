@@ -1,6 +1,5 @@
 """A phrase's text."""
 
-from dataclasses import replace
 from typing import Final, override
 
 from homeassistant.components.text import TextEntity, TextEntityDescription
@@ -9,12 +8,12 @@ from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .client import ClientError
+from .client import ClientError, RejectedError
 from .const import DOMAIN
 from .coordinator import EveflowConfigEntry
 from .entity import PhraseEntity, async_add_phrase_entities
 from .messages import async_explain, one_line
-from .phrase import is_duplicate, same_words
+from .phrase import Phrase, is_duplicate
 
 PARALLEL_UPDATES = 1
 
@@ -40,20 +39,25 @@ class PhraseText(PhraseEntity, TextEntity):
 
     @override
     async def async_set_value(self, value: str) -> None:
-        text = one_line(value)
-        # The other spellings are of the old words, which would go on waking it unseen.
-        spellings = self.phrase.spellings if same_words(text, self.phrase.text) else []
-        phrase = replace(self.phrase, text=text, spellings=spellings)
+        phrase = self.phrase.reworded(one_line(value), self.phrase.spellings)
         if is_duplicate(self.coordinator.config_entry, phrase):
             raise ServiceValidationError(translation_domain=DOMAIN, translation_key="duplicate")
+        await self._async_check(phrase)
+        await self.coordinator.async_change_phrase(
+            self.subentry_id, text=phrase.text, spellings=phrase.spellings
+        )
+
+    async def _async_check(self, phrase: Phrase) -> None:
         try:
             report = await self.coordinator.async_check(phrase)
-        except ClientError as error:
+        except RejectedError as error:
             raise HomeAssistantError(
                 translation_domain=DOMAIN,
                 translation_key=error.key,
                 translation_placeholders={"error": str(error)},
             ) from error
+        except ClientError:
+            return  # The server judges it when it is back, and a repair reports a refusal.
         if report.state == "refused":
             raise ServiceValidationError(
                 translation_domain=DOMAIN,
@@ -62,4 +66,3 @@ class PhraseText(PhraseEntity, TextEntity):
                     "reason": async_explain(self.hass, report.code, report.reason)
                 },
             )
-        await self.coordinator.async_change_phrase(self.subentry_id, text=text, spellings=spellings)

@@ -49,7 +49,7 @@ class HotwordList(ServerEntity, TodoListEntity):
 
     @property
     def _words(self) -> list[Hotword]:
-        return self.coordinator.hotwords.words
+        return self.coordinator.settings.words
 
     @property
     @override
@@ -66,17 +66,31 @@ class HotwordList(ServerEntity, TodoListEntity):
 
     @override
     async def async_create_todo_item(self, item: TodoItem) -> None:
-        await self.coordinator.async_change_hotwords(words=[*self._words, _hotword(item)])
+        new = _hotword(item)
+        self._refuse_duplicate(new)
+        await self.coordinator.async_change_settings(words=[*self._words, new])
 
     @override
     async def async_update_todo_item(self, item: TodoItem) -> None:
-        words = [_hotword(item) if word.uid == item.uid else word for word in self._words]
-        await self.coordinator.async_change_hotwords(words=words)
+        changed = _hotword(item)
+        # A duplicate that is already on the list can still be edited and ticked off.
+        if not any(word.uid == changed.uid and word.key == changed.key for word in self._words):
+            self._refuse_duplicate(changed)
+        words = [changed if word.uid == changed.uid else word for word in self._words]
+        await self.coordinator.async_change_settings(words=words)
 
     @override
     async def async_delete_todo_items(self, uids: list[str]) -> None:
         words = [word for word in self._words if word.uid not in uids]
-        await self.coordinator.async_change_hotwords(words=words)
+        await self.coordinator.async_change_settings(words=words)
+
+    def _refuse_duplicate(self, new: Hotword) -> None:
+        if listed := next((word for word in self._words if word.key == new.key), None):
+            raise ServiceValidationError(
+                translation_domain=DOMAIN,
+                translation_key="duplicate_hotword",
+                translation_placeholders={"listed": listed.text},
+            )
 
 
 def _hotword(item: TodoItem) -> Hotword:

@@ -6,18 +6,16 @@ from collections.abc import Mapping
 from typing import Any, Final
 from urllib.parse import urlparse
 
-from homeassistant.config_entries import SOURCE_USER, ConfigEntry, ConfigEntryState
+from homeassistant.config_entries import SOURCE_USER, ConfigEntry
 from homeassistant.const import CONF_HOST, CONF_PORT, Platform
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.data_entry_flow import FlowResultType
 from homeassistant.helpers import entity_registry as er
-from homeassistant.helpers.entity_platform import async_get_platforms
 from homeassistant.helpers.service_info.hassio import HassioServiceInfo
 from homeassistant.helpers.service_info.zeroconf import ZeroconfServiceInfo
 
-from .const import CONF_ASR, CONF_WAKE
+from .const import CONF_ASR, CONF_WAKE, WYOMING
 
-WYOMING: Final = "wyoming"
 _PLATFORMS: Final = {CONF_WAKE: Platform.WAKE_WORD, CONF_ASR: Platform.STT}
 
 type Address = Mapping[str, Any]
@@ -53,18 +51,18 @@ async def async_same_server(one: Address, other: Address) -> bool:
     return bool(await _async_resolve(one[CONF_HOST]) & await _async_resolve(other[CONF_HOST]))
 
 
+async def async_entries_at(hass: HomeAssistant, domain: str, address: Address) -> list[ConfigEntry]:
+    entries = hass.config_entries.async_entries(domain, include_ignore=False)
+    return [entry for entry in entries if await async_same_server(entry.data, address)]
+
+
 async def async_entry_at(hass: HomeAssistant, domain: str, address: Address) -> ConfigEntry | None:
-    for entry in hass.config_entries.async_entries(domain, include_ignore=False):
-        if await async_same_server(entry.data, address):
-            return entry
-    return None
+    return next(iter(await async_entries_at(hass, domain, address)), None)
 
 
 async def async_ensure_wyoming(hass: HomeAssistant, server: Server) -> ConfigEntry | None:
     """The Wyoming entry, set up now if there is none. None if it can't reach the server."""
     if entry := await async_entry_at(hass, WYOMING, server):
-        if _is_behind(hass, entry, server):
-            await hass.config_entries.async_reload(entry.entry_id)
         return entry
     flows = hass.config_entries.flow
     result = await flows.async_init(
@@ -100,22 +98,6 @@ async def async_move_wyoming(hass: HomeAssistant, old: Address, new: Server) -> 
     else:
         # Uninstalling the add-on takes a discovered Wyoming entry with it.
         await async_ensure_wyoming(hass, new)
-
-
-async def async_refresh_wyoming(hass: HomeAssistant, server: Server) -> None:
-    """Bring the Wyoming entry up to date, now that the server is known to be up."""
-    entry = await async_entry_at(hass, WYOMING, server)
-    if entry and _is_behind(hass, entry, server):
-        hass.config_entries.async_schedule_reload(entry.entry_id)
-
-
-def _is_behind(hass: HomeAssistant, entry: ConfigEntry, server: Server) -> bool:
-    """Whether it still waits to retry, or has other engines: it looks for those only at set-up."""
-    if entry.state is not ConfigEntryState.LOADED:
-        return entry.state is ConfigEntryState.SETUP_RETRY
-    platforms = async_get_platforms(hass, WYOMING)
-    loaded = {p.domain for p in platforms if p.config_entry is entry and p.entities}
-    return loaded != {platform for half, platform in _PLATFORMS.items() if server[half]}
 
 
 async def async_engine(hass: HomeAssistant, server: Server, half: str) -> str | None:

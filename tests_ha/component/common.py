@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager
 from ipaddress import ip_address
 
 from homeassistant.components import assist_pipeline
+from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.service_info.hassio import HassioServiceInfo
 from homeassistant.helpers.service_info.zeroconf import ZeroconfServiceInfo
@@ -81,6 +82,12 @@ async def call(hass, action, entity_id, **data):
     await hass.async_block_till_done()
 
 
+def entity_of(hass, entry, key):
+    """An entity of the server's device, whose id depends on the halves that the server has."""
+    entities = er.async_entries_for_config_entry(er.async_get(hass), entry.entry_id)
+    return next(entity.entity_id for entity in entities if entity.translation_key == key)
+
+
 def state(hass, entity_id):
     return found.state if (found := hass.states.get(entity_id)) else None
 
@@ -101,6 +108,15 @@ def issues(hass):
 def our_pipeline(hass):
     (pipeline,) = (p for p in assist_pipeline.async_get_pipelines(hass) if p.name == "Eveflow")
     return pipeline
+
+
+async def until_connection(hass, entry, wanted):
+    await until_state(hass, entity_of(hass, entry, "connection"), wanted)
+
+
+async def stop(hass, server, entry):
+    await asyncio.to_thread(server.stop)
+    await until_connection(hass, entry, "cannot_connect")
 
 
 async def restart(server, wipe=False):

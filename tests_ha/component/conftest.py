@@ -1,4 +1,8 @@
+from functools import partial
+
 import pytest
+from homeassistant.components.wyoming import data as wyoming_data
+from homeassistant.components.wyoming.data import load_wyoming_info
 from homeassistant.setup import async_setup_component
 
 # Before Home Assistant's test plugin puts its own package of that name first.
@@ -19,9 +23,11 @@ async def _home_assistant(hass, enable_custom_integrations, socket_enabled):
 
 @pytest.fixture(autouse=True)
 def _short_waits(monkeypatch):
-    monkeypatch.setattr(coordinator, "NAMES_COOLDOWN", 0.1)
+    monkeypatch.setattr(coordinator, "PUSH_COOLDOWN", 0.1)
     monkeypatch.setattr(coordinator, "FIRST_RETRY_DELAY", 0.1)
     monkeypatch.setattr(coordinator, "MAX_RETRY_DELAY", 0.2)
+    # Or a Wyoming entry would take 8 s to find its server gone.
+    monkeypatch.setattr(wyoming_data, "load_wyoming_info", partial(load_wyoming_info, retry_wait=0))
 
 
 @pytest.fixture(scope="session")

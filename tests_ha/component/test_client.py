@@ -9,7 +9,7 @@ from wyoming.event import Event, async_read_event, async_write_event
 from wyoming.user_event import UserEvent
 
 from custom_components.eveflow import client as client_module
-from custom_components.eveflow.client import Client, ClientError
+from custom_components.eveflow.client import Client, ClientError, RejectedError
 
 INFO = Event("info", {"wake": [{"name": "eveflow"}]})
 TOKEN = "0123456789abcdef"
@@ -81,11 +81,16 @@ async def test_a_server_that_falls_silent_counts_as_lost(server, monkeypatch):
         await client.check({"text": "hey eve"})
 
 
+async def test_settings_over_the_size_limit_are_never_sent(server):
+    with pytest.raises(RejectedError, match="larger than"):
+        await Client(**server.login).configure({"hotwords": [{"text": "ü" * (8 << 20)}]})
+
+
 async def test_pings_keep_a_quiet_connection_open(server, monkeypatch):
     monkeypatch.setattr(client_module, "PING_INTERVAL", 0.1)
-    monkeypatch.setattr(client_module, "SILENCE_TIMEOUT", 3)
+    monkeypatch.setattr(client_module, "SILENCE_TIMEOUT", 2)
     client = Client(**server.login)
     await client.connect()
 
     with pytest.raises(TimeoutError):
-        await asyncio.wait_for(client.listen(print, print), 3.5)
+        await asyncio.wait_for(client.listen(print, print), 2.2)

@@ -6,6 +6,7 @@ from homeassistant.components import assist_pipeline
 from homeassistant.config_entries import ConfigEntryDisabler, ConfigEntryState
 from homeassistant.setup import async_setup_component
 
+from custom_components.eveflow.client import ClientError
 from tests_ha.support import Server, only_wake, until
 
 from .common import (
@@ -18,8 +19,9 @@ from .common import (
     set_up,
     start_flow,
     state,
+    stop,
     submit,
-    until_state,
+    until_connection,
 )
 
 
@@ -179,18 +181,18 @@ async def test_an_ignored_server_stays_ignored_but_can_be_added_by_hand(hass, se
 async def test_zeroconf_follows_a_server_that_moved(hass, wake_server, wake_entry):
     wake_server.port = 0
     await restart(wake_server)
-    await until_state(hass, PHRASE, "unavailable")
+    await until_connection(hass, wake_entry, "cannot_connect")
 
     await start_flow(hass, "zeroconf", announcement(wake_server))
 
-    await until_state(hass, PHRASE, "hey eve")
+    await until_connection(hass, wake_entry, "connected")
     assert wyoming_ports(hass) == [wake_server.port]
 
 
 async def test_zeroconf_keeps_a_host_name_that_still_leads_there(hass, server):
     flow = await submit(hass, await start_flow(hass), **server.login | {"host": "localhost"})
     entry = (await submit(hass, flow, create_pipeline=False))["result"]
-    entry.runtime_data.async_set_update_error(OSError())
+    entry.runtime_data.outage = ClientError()
 
     await start_flow(hass, "zeroconf", announcement(server))
 
@@ -198,8 +200,7 @@ async def test_zeroconf_keeps_a_host_name_that_still_leads_there(hass, server):
 
 
 async def test_another_server_with_our_id_is_not_followed(hass, server, wake_server, wake_entry):
-    await asyncio.to_thread(wake_server.stop)
-    await until_state(hass, PHRASE, "unavailable")
+    await stop(hass, wake_server, wake_entry)
 
     await start_flow(hass, "zeroconf", announcement(server, id=wake_server.server_id))
 
@@ -226,7 +227,7 @@ async def test_a_wiped_server_gets_everything_back(hass, wake_server, wake_entry
         await start_flow(hass, "hassio", from_supervisor(wake_server, uuid="reinstalled"))
 
     await until(lambda: wake_server.layer == layer)
-    await until_state(hass, PHRASE, "hey jarvis")
+    await until_connection(hass, wake_entry, "connected")
     assert wake_entry.unique_id == wake_server.server_id
     assert hass.states.get(our_pipeline(hass).wake_word_entity)
     assert hass.config_entries.flow.async_progress() == []

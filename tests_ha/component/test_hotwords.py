@@ -7,7 +7,7 @@ from homeassistant.helpers import area_registry as ar
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import floor_registry as fr
 
-from custom_components.eveflow import coordinator
+from custom_components.eveflow import coordinator, layer
 from custom_components.eveflow.client import Client
 from tests_ha.support import until
 
@@ -61,6 +61,28 @@ async def test_an_overlong_word_is_refused(hass, entry, item):
     with pytest.raises(ServiceValidationError, match="1 to 255 characters"):
         await call(hass, "add_item", HOTWORDS, **item)
     assert state(hass, HOTWORDS) == "0"
+
+
+async def test_a_name_is_listed_once_in_whatever_case(hass, server, entry):
+    await call(hass, "add_item", HOTWORDS, item="Niamh", description="sounds like: neev")
+    await call(hass, "add_item", HOTWORDS, item="Zigbee")
+
+    with pytest.raises(ServiceValidationError, match='"Niamh" is already on the list'):
+        await call(hass, "add_item", HOTWORDS, item=" niamh")
+    with pytest.raises(ServiceValidationError, match='"Niamh" is already on the list'):
+        await call(hass, "update_item", HOTWORDS, item="Zigbee", rename="NIAMH")
+    await call(hass, "update_item", HOTWORDS, item="Zigbee", rename="ZigBee")
+
+    assert server.layer["hotwords"] == [
+        {"text": "Niamh", "notes": "sounds like: neev"},
+        {"text": "ZigBee", "notes": ""},
+    ]
+
+
+async def test_an_overlong_exposed_name_is_reported(hass, server):
+    add_light(hass, "lamp " * 80)
+    await set_up(hass, server)
+    assert "too long" in issues(hass)["hotwords_refused"].translation_placeholders["hotwords"]
 
 
 async def test_settings_outlast_a_reload(hass, server, entry):
@@ -138,7 +160,7 @@ async def test_a_change_during_a_slow_push_is_not_lost(hass, server, entry, monk
     async def slow(client, layer):
         if len(layer["hotwords"]) == 1:
             add_light(hass, "Floor lamp")
-            await asyncio.sleep(5 * coordinator.NAMES_COOLDOWN)
+            await asyncio.sleep(5 * coordinator.PUSH_COOLDOWN)
         await configure(client, layer)
 
     monkeypatch.setattr(Client, "configure", slow)
@@ -148,7 +170,7 @@ async def test_a_change_during_a_slow_push_is_not_lost(hass, server, entry, monk
 
 
 async def test_past_the_limit_the_users_own_words_are_kept(hass, server, monkeypatch):
-    monkeypatch.setattr(coordinator, "MAX_HOTWORDS", 2)
+    monkeypatch.setattr(layer, "MAX_HOTWORDS", 2)
     add_light(hass, "Desk lamp")
     add_light(hass, "Floor lamp")
     await set_up(hass, server)

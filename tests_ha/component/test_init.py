@@ -1,33 +1,24 @@
-import asyncio
-from datetime import timedelta
-
-from homeassistant.config_entries import ConfigEntryState
 from homeassistant.const import EVENT_HOMEASSISTANT_STARTED
 from homeassistant.core import CoreState
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
-from homeassistant.util.dt import utcnow
-from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
 from tests_ha.support import Server, until
 
 from .common import (
     HOTWORDS,
     PHRASE,
-    add_phrase,
     call,
-    from_supervisor,
     our_pipeline,
     restart,
     set_up,
-    start_flow,
     state,
-    subentry_id,
-    until_state,
     wake_stream,
 )
 
 WAKE_KEYS = {
+    "connection",
+    "overloaded",
     "wake",
     "streams",
     "near_miss",
@@ -38,6 +29,10 @@ WAKE_KEYS = {
     "engine",
 }
 ASR_KEYS = {
+    "connection",
+    "end_of_command",
+    "sentences",
+    "sentence_sets",
     "hotwords",
     "hotword_strength",
     "exposed_names",
@@ -68,45 +63,6 @@ async def test_asking_for_an_update_does_no_harm(hass, entry):
     assert (state(hass, PHRASE), entry.runtime_data.last_update_success) == ("hey jarvis", True)
 
 
-async def test_it_goes_unavailable_and_catches_up(hass, wake_server, wake_entry):
-    await add_phrase(hass, wake_entry, "hey jarvis")
-    await asyncio.to_thread(wake_server.stop)
-    await until_state(hass, PHRASE, "unavailable")
-    assert {state(hass, e.entity_id) for e in entities(hass, wake_entry)} == {"unavailable"}
-    refused = await add_phrase(hass, wake_entry, "hello computer")
-    assert refused["errors"] == {"base": "cannot_connect"}
-    hass.config_entries.async_remove_subentry(wake_entry, subentry_id(wake_entry, "hey_jarvis"))
-
-    await asyncio.to_thread(wake_server.start)
-
-    await until_state(hass, PHRASE, "hey eve")
-    await until(lambda: list(wake_server.phrases) == ["hey_eve"])
-
-
-async def test_home_assistant_may_start_first(hass, wake_server, wake_entry):
-    await asyncio.to_thread(wake_server.stop)
-    await hass.config_entries.async_reload(wake_entry.entry_id)
-    assert wake_entry.state is ConfigEntryState.SETUP_RETRY
-
-    await asyncio.to_thread(wake_server.start)
-    async_fire_time_changed(hass, utcnow() + timedelta(minutes=1))
-
-    await until_state(hass, PHRASE, "hey eve")
-
-
-async def test_rediscovery_ends_the_wait_for_both_entries(hass, wake_server, wake_entry):
-    (wyoming,) = hass.config_entries.async_entries("wyoming")
-    await asyncio.to_thread(wake_server.stop)
-    for entry in (wake_entry, wyoming):
-        await hass.config_entries.async_reload(entry.entry_id)
-        entry.async_cancel_retry_setup()
-    await asyncio.to_thread(wake_server.start)
-
-    await start_flow(hass, "hassio", from_supervisor(wake_server))
-
-    await until(lambda: wake_entry.state is wyoming.state is ConfigEntryState.LOADED)
-
-
 async def test_a_half_started_home_leaves_the_servers_copy_alone(hass, server, entry):
     await call(hass, "add_item", HOTWORDS, item="Zigbee")
     layer = server.layer
@@ -128,9 +84,9 @@ async def test_a_wrong_token_changes_nothing_and_reads_nothing(hass, server, ent
     hass.config_entries.async_update_entry(entry, data=entry.data | {"token": "wrong"})
     await hass.async_block_till_done()
 
-    assert entry.state is ConfigEntryState.SETUP_ERROR
+    await until(hass.config_entries.flow.async_progress)
     assert [f["step_id"] for f in hass.config_entries.flow.async_progress()] == ["reauth_confirm"]
-    assert {state(hass, entity.entity_id) for entity in entities(hass, entry)} == {"unavailable"}
+    assert state(hass, "sensor.eveflow_active_hotwords") == "unavailable"
     await hass.config_entries.async_remove(entry.entry_id)
     assert server.layer == layer
 

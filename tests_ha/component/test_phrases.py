@@ -2,6 +2,7 @@ import pytest
 from homeassistant.components import assist_pipeline
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import device_registry as dr
+from homeassistant.helpers import entity_registry as er
 
 from tests_ha.support import until
 
@@ -85,6 +86,30 @@ async def test_other_spellings_wake_it_until_the_words_change(hass, server, entr
 
         await call(hass, "set_value", PHRASE, value="hello computer")
         assert await say("Hey Jarvis") == []
+
+
+async def test_new_words_in_the_form_drop_the_old_words_spellings(hass, server, entry):
+    await edit_phrase(hass, entry, "hey_eve", text="hey eve", spellings=["hay eev"])
+    await edit_phrase(hass, entry, "hey_eve", text="Hey, Eve", spellings=["hay eev"])
+    assert server.phrases["hey_eve"]["spellings"] == ["hay eev"]
+
+    await edit_phrase(
+        hass, entry, "hey_eve", text="hey jarvis", spellings=["hay eev", "hay jarvis"]
+    )
+    assert server.phrases["hey_eve"]["spellings"] == ["hay jarvis"]
+
+
+async def test_a_disabled_device_is_not_listened_for(hass, server, entry):
+    await call(hass, "set_value", PHRASE, value="hey jarvis")
+    devices, device_id = dr.async_get(hass), er.async_get(hass).async_get(PHRASE).device_id
+    async with wake_stream(server) as say:
+        devices.async_update_device(device_id, disabled_by=dr.DeviceEntryDisabler.USER)
+        await hass.async_block_till_done()
+        assert await say("Hey Jarvis") == []
+
+        devices.async_update_device(device_id, disabled_by=None)
+        await hass.async_block_till_done()
+        assert await say("Hey Jarvis") == ["hey_eve"]
 
 
 @pytest.mark.parametrize(

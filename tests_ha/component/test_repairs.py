@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from homeassistant.components import assist_pipeline
 from homeassistant.components.repairs import repairs_flow_manager
 from homeassistant.helpers.issue_registry import IssueSeverity
@@ -6,6 +8,7 @@ from tests_ha.support import Server, until
 
 from .common import (
     HOTWORDS,
+    PHRASE,
     add_phrase,
     call,
     issues,
@@ -20,12 +23,16 @@ from .common import (
 
 async def test_a_pipeline_that_names_a_missing_phrase_can_be_fixed(hass, entry):
     await assist_pipeline.async_update_pipeline(hass, our_pipeline(hass), wake_word_id="hey_eve")
+    await call(hass, "set_value", PHRASE, value="Hello computer")
     await call(hass, "turn_off", "switch.hey_eve_listen")
     assert "phrase_missing" not in issues(hass)
 
     hass.config_entries.async_remove_subentry(entry, subentry_id(entry, "hey_eve"))
     await hass.async_block_till_done()
+    await hass.config_entries.async_reload(entry.entry_id)
+    await hass.async_block_till_done()
     issue = issues(hass)["phrase_missing"]
+    assert issue.translation_placeholders["phrase"] == "Hello computer"
 
     flows = repairs_flow_manager(hass)
     flow = await flows.async_init("eveflow", data={"issue_id": issue.issue_id})
@@ -94,6 +101,18 @@ async def test_an_unusable_exposed_name_can_be_left_out(hass, entry):
 
     await call(hass, "add_item", HOTWORDS, item="🔥", description="weight: 0")
     assert "hotwords_refused" not in issues(hass)
+
+
+async def test_skipped_wake_checks_show_while_the_server_reports_them(hass, entry):
+    sensor, coordinator = "binary_sensor.eveflow_wake_checks_skipped", entry.runtime_data
+    healthy = coordinator.data
+    coordinator.async_set_updated_data(
+        replace(healthy, wake=replace(healthy.wake, overloaded=True))
+    )
+    assert (state(hass, sensor), "wake_overloaded" in issues(hass)) == ("on", True)
+
+    coordinator.async_set_updated_data(healthy)
+    assert (state(hass, sensor), "wake_overloaded" in issues(hass)) == ("off", False)
 
 
 async def test_a_missing_keyword_model(hass, tmp_path, wake_model):

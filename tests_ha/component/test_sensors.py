@@ -1,6 +1,9 @@
 import yaml
+from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.core import callback
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.setup import async_setup_component
-from pytest_homeassistant_custom_component.common import async_mock_service
+from pytest_homeassistant_custom_component.common import async_capture_events, async_mock_service
 
 from custom_components.eveflow.phrase import DEFAULT_PHRASE
 from tests_ha.support import ROOT, until
@@ -39,22 +42,33 @@ async def test_the_manuals_automation_answers_to_a_phrase(hass, server, entry):
     assert len(turned_on) == 1
 
 
-async def test_a_near_miss_is_shown_but_is_no_event(hass, server, entry, wake_model):
+async def test_near_misses_are_shown_but_are_no_events(hass, server, entry, wake_model):
+    reports = []
+    async_dispatcher_connect(
+        hass, entry.runtime_data.wake_signal, callback(lambda r: reports.append(r))
+    )
+    events = async_capture_events(hass, EVENT_STATE_CHANGED)
     await call(hass, "set_value", "number.hey_eve_sensitivity", value=0)
+    # From the nearest to the farthest, so that the scores pass below the threshold.
     async with wake_stream(server) as say:
-        for close in ("hey garvis", "hey javis", "hi jarvis", "hey jarvish", "okay jarvis"):
-            await call(hass, "set_value", PHRASE, value=close)
-            last_wake = state(hass, WAKE)
+        for phrase in ("hey javis", "hey jarvish", "hey garvis", "hi jarvis", "okay jarvis"):
+            await call(hass, "set_value", PHRASE, value=phrase)
             await say("Hey Jarvis")
-            await entry.runtime_data.async_check(DEFAULT_PHRASE)  # Its answer follows any report.
-            if state(hass, NEAR_MISS) != "unknown":
-                break
+    await entry.runtime_data.async_check(DEFAULT_PHRASE)  # Its answer follows every report.
+    await hass.async_block_till_done()
 
-    miss = hass.states.get(NEAR_MISS)
-    assert miss.state == close
-    assert miss.attributes["score"] <= miss.attributes["threshold"]
-    assert "jar" in miss.attributes["heard"].lower()
-    assert state(hass, WAKE) == last_wake
+    def shown(entity_id):
+        return [e.data["new_state"] for e in events if e.data["entity_id"] == entity_id]
+
+    misses = [report for report in reports if not report.detected]
+    assert misses
+    assert [(miss.state, miss.attributes["heard"]) for miss in shown(NEAR_MISS)] == [
+        (miss.phrase, miss.heard) for miss in misses
+    ]
+    assert all(miss.score <= miss.threshold and "jar" in miss.heard.lower() for miss in misses)
+    assert [wake.attributes["phrase"] for wake in shown(WAKE)] == [
+        report.phrase for report in reports if report.detected
+    ]
 
 
 async def test_open_streams_are_counted(hass, server, entry):

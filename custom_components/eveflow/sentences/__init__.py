@@ -1,0 +1,1 @@
+"""The sentences that Home Assistant understands, gathered for the server."""
