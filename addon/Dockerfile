@@ -20,9 +20,8 @@ ENV PATH=/app/venv/bin:$PATH \
 
 EXPOSE 10300
 
-# The port opens only after the first start has downloaded 2.5 GB, which takes six hours at
-# 1 Mbit/s. The start period ends early, at the first answer.
-HEALTHCHECK --start-period=8h --interval=30s --timeout=20s --retries=4 \
+# The port opens before any download. The start period ends early, at the first answer.
+HEALTHCHECK --start-period=5m --interval=30s --timeout=20s --retries=4 \
     CMD ["python", "-m", "eveflow_addon.health"]
 
 ENTRYPOINT ["python", "-m", "eveflow_addon"]

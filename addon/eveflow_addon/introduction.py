@@ -15,10 +15,12 @@ _RESTART = {
 _TITLE = {"en": "Eveflow: restart needed", "de": "Eveflow: Neustart nötig"}
 _MESSAGE = {
     Outcome.INSTALLED: {
-        "en": "Eveflow is ready, and has installed its integration. {restart} Then add Eveflow "
-        "under [Devices & services](/config/integrations), where it is shown as discovered.",
-        "de": "Eveflow ist bereit und hat seine Integration installiert. {restart} Füge Eveflow "
-        "dann unter [Geräte & Dienste](/config/integrations) hinzu, wo es als entdeckt erscheint.",
+        "en": "Eveflow has installed its integration. {restart} Then add Eveflow "
+        "under [Devices & services](/config/integrations), where it is shown as discovered. "
+        "It can listen once it has downloaded its models, which takes a few minutes.",
+        "de": "Eveflow hat seine Integration installiert. {restart} Füge Eveflow "
+        "dann unter [Geräte & Dienste](/config/integrations) hinzu, wo es als entdeckt erscheint. "
+        "Zuhören kann es, sobald es seine Modelle geladen hat, was einige Minuten dauert.",
     },
     Outcome.UPDATED: {
         "en": "Eveflow has updated its integration. {restart}",

@@ -12,7 +12,7 @@ from homeassistant.core import CoreState, Event, HomeAssistant, callback
 from homeassistant.helpers.debounce import Debouncer
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.start import async_at_started
-from homeassistant.helpers.update_coordinator import DataUpdateCoordinator
+from homeassistant.helpers.update_coordinator import DataUpdateCoordinator, UpdateFailed
 from homeassistant.util.signal_type import SignalType
 
 from .client import Client, ClientError, InvalidTokenError, LoadingError, RejectedError
@@ -234,7 +234,7 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
     def _on_outage(self, error: ClientError) -> None:
         self.outage = error
         self._show_on_device()
-        self.async_set_update_error(error)
+        self.async_set_update_error(UpdateFailed(f"No connection to the server: {error}"))
         self.async_update_listeners()  # The call above tells them only of the first error.
 
     @callback

@@ -3,7 +3,6 @@
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import device_registry as dr
-from homeassistant.helpers.typing import UNDEFINED
 
 from .const import CONF_WAKE, DOMAIN, NAME
 
@@ -24,7 +23,7 @@ def async_update_server_device(
         name=entry.title,
         manufacturer=NAME,
         model=f"⚠️ {trouble}" if trouble else "wyoming-eveflow",
-        sw_version=version or UNDEFINED,
+        sw_version=version,
     )
 
 
