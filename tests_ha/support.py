@@ -1,11 +1,13 @@
 """The real server and Piper's speech. Both run in the server's own Python environment."""
 
 import asyncio
+import atexit
 import json
 import os
 import re
 import shutil
 import subprocess
+import threading
 import time
 import wave
 from functools import cache
@@ -20,22 +22,40 @@ WAIT_SECONDS = 120
 # None of the developer's own options, and no way to download the keyword model.
 _NO_DOWNLOAD = {"EVEFLOW_WAKE_MODEL_URL": "http://127.0.0.1:1/none"}
 _ENVIRONMENT = {k: v for k, v in os.environ.items() if not k.startswith("EVEFLOW_")} | _NO_DOWNLOAD
-
-
-def _python(*arguments, environment):
-    command = [SERVER_PYTHON, *map(str, arguments)]
-    return subprocess.check_output(command, cwd=ROOT, env=environment, text=True).strip()
+_HARNESS_LOCK = threading.Lock()
 
 
 @cache
-def _ask_support(expression):
-    code = f"from harness.paths import *; from harness.synthesis import *; print({expression})"
-    return _python("-c", code, environment=os.environ | _NO_DOWNLOAD)
+def _harness():
+    """A process that evaluates each line that it is sent, so that it starts only once."""
+    code = (
+        "import sys; from harness.paths import *; from harness.synthesis import *\n"
+        "for line in sys.stdin: print(eval(line), flush=True)"
+    )
+    process = subprocess.Popen(
+        [SERVER_PYTHON, "-c", code],
+        cwd=ROOT,
+        env=os.environ | _NO_DOWNLOAD,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    atexit.register(process.communicate)
+    return process
+
+
+@cache
+def _ask_harness(expression):
+    with _HARNESS_LOCK:
+        print(expression, file=_harness().stdin, flush=True)
+        answer = _harness().stdout.readline().strip()
+    assert answer, f"the harness failed on {expression}"
+    return answer
 
 
 def models_folder():
     """Where the server's tests keep their models, so that these are built only once."""
-    folder = Path(_ask_support("CACHE")) / "models"
+    folder = Path(_ask_harness("CACHE")) / "models"
     folder.mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -54,7 +74,7 @@ def only_wake():
 
 def speak(text, voice=0):
     """16 kHz, 16-bit mono speech."""
-    with wave.open(_ask_support(f"speech_file({text!r}, VOICES[{voice}])")) as file:
+    with wave.open(_ask_harness(f"speech_file({text!r}, VOICES[{voice}])")) as file:
         return file.readframes(file.getnframes())
 
 
@@ -124,8 +144,8 @@ class Server:
 
     def print_token(self):
         """The token, the way a user gets it."""
-        command = "-m", "wyoming_eveflow", "token", "--data-dir", self.data_dir
-        return _python(*command, environment=_ENVIRONMENT)
+        command = SERVER_PYTHON, "-m", "wyoming_eveflow", "token", "--data-dir", self.data_dir
+        return subprocess.check_output(command, cwd=ROOT, env=_ENVIRONMENT, text=True).strip()
 
     @property
     def log(self):

@@ -47,6 +47,11 @@ async def test_the_description_says_how_a_word_sounds(hass, server, entry):
     assert "Läslampa" in await transcribe(server, "Turn on the reading lamp.")
 
 
+async def test_a_note_needs_no_colon(hass, server, entry):
+    await call(hass, "add_item", HOTWORDS, item="Läslampa", description="sounds like reading lamp")
+    assert "Läslampa" in await transcribe(server, "Turn on the reading lamp.")
+
+
 async def test_a_weight_of_zero_drops_an_exposed_name(hass, server):
     add_light(hass, "Desk lamp")
     await set_up(hass, server)

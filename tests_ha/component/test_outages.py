@@ -1,6 +1,7 @@
 """While the server is away, and when it comes back."""
 
 import asyncio
+from dataclasses import replace
 
 from homeassistant.config_entries import ConfigEntryState
 from homeassistant.helpers import device_registry as dr
@@ -80,6 +81,17 @@ async def test_a_wiped_server_is_said_to_need_its_token(hass, wake_server, wake_
     assert "new token" in menu["description_placeholders"]["reason"]
     assert "new token" in shown_on_the_integrations_page(hass, wake_entry)
     assert "not_connected" not in issues(hass)
+
+
+async def test_a_server_that_still_loads_is_said_to_and_refuses_no_phrase(hass, entry):
+    status = entry.runtime_data.data
+    loading = replace(status, wake=replace(status.wake, available=False, loading=True))
+    entry.runtime_data.async_set_updated_data(loading)
+    assert (state(hass, "sensor.eveflow_connection"), issues(hass)) == ("loading", {})
+
+    menu = await add_phrase(hass, entry, "hello computer")
+
+    assert "still loading" in menu["description_placeholders"]["reason"]
 
 
 async def test_a_late_server_ends_the_wyoming_entrys_wait(hass, wake_server, wake_entry):

@@ -180,6 +180,21 @@ async def test_triggers_follow_their_automations(hass, server, entry):
     await until(lambda: sentences(server, "conversation (trigger)") == ["open the pod bay"])
 
 
+async def test_a_blueprints_sentences_are_filled_in(hass, server, entry, tmp_path):
+    blueprint = tmp_path / "blueprints/automation/ask.yaml"
+    blueprint.parent.mkdir(parents=True)
+    blueprint.write_text(
+        "blueprint: {name: Ask, domain: automation, input: {words: }}\n"
+        "triggers: {trigger: conversation, command: !input words}\n"
+        "actions: []\n"
+    )
+    config = {"alias": "Tea", "use_blueprint": {"path": "ask.yaml", "input": {"words": "tea time"}}}
+
+    assert await async_setup_component(hass, "automation", {"automation": config})
+
+    await until(lambda: sentences(server, "automation.tea") == ["tea time"])
+
+
 async def test_answers_are_found_wherever_a_question_is_asked(hass, server, entry):
     steps = [
         {"if": "{{ true }}", "then": {"parallel": [question("yes", ["no", "not {reason}"])]}},
