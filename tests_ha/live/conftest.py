@@ -72,5 +72,6 @@ async def home(set_up_home, server):
     print(home.log[starts[0] :], server.log[starts[1] :], sep="\n")
     # Tracebacks, and Home Assistant's reports of blocking calls and deprecations, name the file.
     assert "custom_components/eveflow" not in home.log
+    assert "was used from eveflow" not in home.log
     assert "Traceback" not in server.log
     assert server.token not in home.log + server.log

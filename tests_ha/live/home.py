@@ -13,15 +13,31 @@ import aiohttp
 from tests_ha.support import ROOT, WAIT_SECONDS, until
 
 URL = "http://127.0.0.1:8123"
+FLOWS = "/api/config/config_entries/flow"
 CLIENT_ID = f"{URL}/"
-LIGHTS = ("Govee lamp", "Lamp 1", "Lamp 2", "Desk light")
+LIGHTS = ("Govee lamp", "Lamp 1", "Lamp 2", "Desk light", "Kettle", "Projector")
+CUSTOM_SENTENCES = {
+    "language": "en",
+    "intents": {"Brew": {"data": [{"sentences": ["brew [me] a pot of {tea}"]}]}},
+    "lists": {"tea": {"values": ["rooibos", "oolong"]}},
+}
+_NO_ACTIONS = {"turn_on": [], "turn_off": [], "set_level": []}
+
+
+def _turn_on(entity_id):
+    return {"action": "light.turn_on", "target": {"entity_id": entity_id}}
+
 
 CONFIGURATION = {
     "homeassistant": {"language": "en", "country": "US", "time_zone": "UTC"},
     "zeroconf": {},
-    "template": [
-        {"light": [{"name": n, "unique_id": n, "turn_on": [], "turn_off": []} for n in LIGHTS]}
-    ],
+    "template": [{"light": [{"name": n, "unique_id": n} | _NO_ACTIONS for n in LIGHTS]}],
+    "intent_script": {"Brew": {"action": _turn_on("light.kettle")}},
+    "automation": {
+        "alias": "Cinema",
+        "triggers": {"trigger": "conversation", "command": "[it is] time for a matinee"},
+        "actions": _turn_on("light.projector"),
+    },
     "logger": {"default": "warning", "logs": {"custom_components.eveflow": "debug"}},
 }
 # These steps of onboarding only add integrations that need the internet.
@@ -84,6 +100,12 @@ class Home:
         settings["pipeline_id"] = settings.pop("id")
         await self.command("assist_pipeline/pipeline/update", **settings)
 
+    async def add_wyoming(self, host, port):
+        """Gives the new entry's id."""
+        flow = await self.request("POST", FLOWS, handler="wyoming")
+        done = await self.request("POST", f"{FLOWS}/{flow['flow_id']}", host=host, port=port)
+        return done["result"]["entry_id"]
+
     async def repairs(self):
         issues = (await self.command("repairs/list_issues"))["issues"]
         return [issue["translation_key"] for issue in issues if issue["domain"] == "eveflow"]
@@ -128,6 +150,8 @@ async def running_home(folder):
     """A new home with a few lights, into which the integration's folder was copied."""
     shutil.copytree(ROOT / "custom_components/eveflow", folder / "custom_components/eveflow")
     (folder / "configuration.yaml").write_text(json.dumps(CONFIGURATION))
+    (folder / "custom_sentences/en").mkdir(parents=True)
+    (folder / "custom_sentences/en/tea.yaml").write_text(json.dumps(CUSTOM_SENTENCES))
     (folder / ".storage").mkdir()
     (folder / ".storage/onboarding").write_text(json.dumps(ONBOARDING))
     log = folder / "output.log"

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import time
+from functools import cache
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from tests_ha.support import BYTES_A_SECOND, WAIT_SECONDS, speak
 RATE = 16_000
 CHUNK_SECONDS = 0.02
 LEAD_SECONDS = 0.6
+TELEVISION_DB = -12
 # Home Assistant drops a second wake on one phrase within two seconds.
 COOLDOWN_SECONDS = 2.1
 
@@ -19,6 +21,7 @@ def words(text):
     return re.findall(r"\w+", text.lower())
 
 
+@cache
 def _spoken(text, voice):
     samples = np.frombuffer(speak(text, voice), np.int16)
     loud = np.flatnonzero(np.abs(samples) > 300)
@@ -26,9 +29,12 @@ def _spoken(text, voice):
 
 
 class Room:
-    """What a microphone hears: a low noise, and texts said with a pause between them."""
+    """What a microphone hears: a low noise, and texts said with a pause between them.
 
-    def __init__(self, *texts, pause=0.0, voice=0, lead=LEAD_SECONDS):
+    A `television` says its text in another voice before, under and long after them.
+    """
+
+    def __init__(self, *texts, pause=0.0, voice=0, lead=LEAD_SECONDS, television=None):
         parts = [np.zeros(round(lead * RATE))]
         self.ends = []
         for text in texts:
@@ -36,9 +42,14 @@ class Room:
             self.ends.append(sum(map(len, parts)) / RATE)
             parts.append(np.zeros(round(pause * RATE)))
         sound = np.concatenate([*parts, np.zeros(2 * RATE)])
+        if television:
+            programme = np.resize(_spoken(television, 1 - voice), len(sound) + 10 * RATE)
+            gain = 10 ** (TELEVISION_DB / 20) * _spoken(texts[0], voice).std() / programme.std()
+            sound = np.pad(sound, (0, 10 * RATE)) + gain * programme
         hiss = np.random.default_rng(voice).standard_normal(len(sound))
         sound += 5 * np.convolve(hiss, np.hanning(16), "same") + hiss
         self.audio = sound.astype(np.int16).tobytes()
+        self.seconds = len(sound) / RATE
 
 
 class Satellite:
@@ -75,6 +86,16 @@ class Satellite:
             self._sent += size
             await asyncio.sleep(CHUNK_SECONDS if live else 0)
 
+    async def play_until_stopped(self):
+        """Stream at a real pace, as a satellite does until `stt-vad-end`. Gives the transcript."""
+        playing = asyncio.create_task(self.play(live=True))
+        try:
+            await self._wait_for("stt-vad-end")
+        finally:
+            playing.cancel()
+        await self._wait_for("run-end")
+        return self._transcript
+
     async def finish(self):
         """Send the rest, and give the transcript, if the run got that far."""
         await self.play()
@@ -82,12 +103,11 @@ class Satellite:
         await self._wait_for("run-end")
         if "wake_word-start" in self.events:
             Satellite._last_wake = time.monotonic()
-        return self.events.get("stt-end", {}).get("stt_output", {}).get("text")
+        return self._transcript
 
     @property
-    def woke_at(self):
-        """Home Assistant sends on nothing from before this time."""
-        return self.events["wake_word-end"]["wake_word_output"]["timestamp"] / 1000
+    def _transcript(self):
+        return self.events.get("stt-end", {}).get("stt_output", {}).get("text")
 
     async def _wait_for(self, kind):
         while kind not in self.events:

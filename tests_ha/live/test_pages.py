@@ -148,13 +148,53 @@ async def test_saving_the_assistant_shuts_phrases_out_until_the_repair_is_taken(
         assert await home.repairs() == []
 
 
+async def add_in_dialog(page, word):
+    await page.wait_for_function("() => !history.state?.dialog")
+    await press(page, "Add item")
+    await fill(page, "summary", word)
+    await press(page, "Add item")
+
+
+async def test_an_outage_shows_and_a_word_added_meanwhile_is_sent_later(home, page, server):
+    await asyncio.to_thread(server.stop)
+    try:
+        await visit(page, INTEGRATION)
+        await see(page, "The server doesn't answer")
+        await screenshot(page, "outage-integration")
+        await visit(page, "/config/repairs")
+        await see(page, "Eveflow has no connection to its server")
+
+        await visit(page, "/todo")
+        await add_in_dialog(page, "Niamh")
+        await expect(page.locator("hui-todo-list-card").get_by_text("Niamh")).to_be_visible()
+        await screenshot(page, "outage-hotwords")
+        await add_in_dialog(page, "niamh")
+        await see(page, '"Niamh" is already on the list')
+        await screenshot(page, "hotword-duplicate")
+        await page.goto("about:blank")
+    finally:
+        await asyncio.to_thread(server.start)
+
+    await until(lambda: "Niamh" in server.hotwords)
+    assert await home.repairs() == []
+    await home.call("remove_item", HOTWORDS, item="Niamh")
+
+
 async def test_a_wiped_server_gets_everything_back_for_its_new_token(home, page, server):
     await until(lambda: list(server.phrases) == ["hey_eve"])  # An earlier test's may be on its way.
     layer = server.layer
     await asyncio.to_thread(server.stop)
-    await home.until_state(HOTWORDS, "unavailable")
     server.wipe()
     await asyncio.to_thread(server.start)
+
+    await visit(page, INTEGRATION)
+    await see(page, "The server has a new token")
+    await press(page, "Add wake phrase")
+    await fill(page, "text", "hello computer")
+    await press(page, "Submit")
+    await expect(page.locator("step-flow-menu")).to_contain_text("The server has a new token")
+    await screenshot(page, "phrase-unchecked")
+    await press(page, "Close")
 
     await visit(page, "/config/integrations/dashboard")
     await press(page, "Reconfigure")

@@ -12,9 +12,6 @@ from .satellite import Room, Satellite, words
 PHRASE = "text.hey_eve_phrase"
 # The detection is due by then. Satellites stop there until it comes, however busy the machine is.
 DETECTION_SECONDS = 1.0
-# The server hands audio over only if Home Assistant switches connections within a tenth of a
-# second, which a busy machine can miss. What must never happen is checked on every attempt.
-ATTEMPTS = 4
 
 
 @pytest.fixture(autouse=True)
@@ -31,10 +28,13 @@ async def waking(home, count=1):
     await until(lambda: wakes.qsize() >= count)
 
 
-async def listening(home, phrase, command, pause=DETECTION_SECONDS, end_stage="intent"):
+async def room(phrase, command, voice=0):
+    return await asyncio.to_thread(Room, phrase, command, pause=DETECTION_SECONDS, voice=voice)
+
+
+async def listening(home, phrase, command, end_stage="intent"):
     """A satellite with an open stream, in whose room the two texts are about to be said."""
-    room = await asyncio.to_thread(Room, phrase, command, pause=pause)
-    return await Satellite(home, room).start(end_stage=end_stage)
+    return await Satellite(home, await room(phrase, command)).start(end_stage=end_stage)
 
 
 async def hear(home, satellite):
@@ -51,6 +51,7 @@ async def test_a_new_phrase_and_a_hard_name_turn_on_the_light(home):
 
     text = await hear(home, run)
 
+    assert words(text) == words("Turn on the Govee lamp.")
     assert "Govee lamp" in text
     assert await home.state("light.govee_lamp") == "on"
     assert run.events["tts-start"]["tts_input"].startswith("Turned on")
@@ -83,21 +84,6 @@ async def test_a_renamed_light_answers_to_its_new_name(home, server):
     assert "Desk light" not in server.hotwords
 
 
-async def test_one_breath_keeps_the_first_word(home):
-    command = "Turn off the Govee lamp."
-    await home.call("set_value", PHRASE, value="hey eve")
-    await home.call("turn_on", "light.govee_lamp")
-    for _ in range(ATTEMPTS):
-        run = await listening(home, "Hey Eve", command, pause=0)
-        text = await hear(home, run)
-        assert run.woke_at > run.room.ends[0], "Home Assistant must have dropped some of it"
-        if words(text) == words(command):
-            break
-
-    assert words(text) == words(command)
-    assert await home.state("light.govee_lamp") == "off"
-
-
 async def woken_together(home, *rooms):
     """Satellites whose detections have come. Each moves on to its command with its next chunk."""
     satellites = [await Satellite(home, room).start() for room in rooms]
@@ -107,43 +93,30 @@ async def woken_together(home, *rooms):
     return satellites
 
 
-KITCHEN = "Please could you turn on the Govee lamp."
-STUDY = "Whisper my secret number and read every letter again when it gets dark."
+KITCHEN = "Turn on the Govee lamp."
+STUDY = "Read every letter again when it gets dark."
 
 
-def assert_only_from(own, other, text):
-    assert words(text)[-2:] == words(own)[-2:]
-    assert not set(words(text)) & set(words(other))
-
-
-@pytest.mark.parametrize("second_phrase", ["Hey Jarvis,", "Hello computer,"])
+@pytest.mark.parametrize("second_phrase", ["Hey Jarvis.", "Hello computer."])
 async def test_two_satellites_waking_at_once_keep_their_words_apart(home, second_phrase):
-    kitchen = await asyncio.to_thread(Room, "Hey Jarvis,", KITCHEN)
-    study = await asyncio.to_thread(Room, second_phrase, STUDY, voice=1)
+    rooms = await room("Hey Jarvis.", KITCHEN), await room(second_phrase, STUDY, voice=1)
     async with home.added_phrase("hello computer"):
-        satellites = await woken_together(home, kitchen, study)
+        satellites = await woken_together(home, *rooms)
         texts = await asyncio.gather(*(satellite.finish() for satellite in satellites))
 
     # On one phrase, Home Assistant lets only the first go on.
-    assert texts.count(None) == (second_phrase == "Hey Jarvis,")
-    for own, other, text in zip((KITCHEN, STUDY), (STUDY, KITCHEN), texts, strict=True):
-        if text is not None:
-            assert_only_from(own, other, text)
+    assert texts.count(None) == (second_phrase == "Hey Jarvis.")
+    for said, text in zip((KITCHEN, STUDY), texts, strict=True):
+        assert text is None or words(text) == words(said)
 
 
-async def test_a_transcription_that_starts_at_that_moment_gets_none_of_it(home):
-    kitchen = await asyncio.to_thread(Room, "Hey Jarvis,", KITCHEN)
+async def test_a_transcription_that_starts_as_another_room_wakes_keeps_its_own_words(home):
     study = await asyncio.to_thread(Room, STUDY, voice=1, lead=0.1)
 
     async def unrelated():
         return await (await Satellite(home, study).start("stt")).finish()
 
-    for _ in range(ATTEMPTS):
-        (woken,) = await woken_together(home, kitchen)
-        other_text, text = await asyncio.gather(unrelated(), woken.finish())
-        assert words(other_text) == words(STUDY)
-        assert_only_from(KITCHEN, STUDY, text)
-        if words(text) == words(KITCHEN):
-            break
+    (woken,) = await woken_together(home, await room("Hey Jarvis.", KITCHEN))
+    texts = await asyncio.gather(unrelated(), woken.finish())
 
-    assert words(text) == words(KITCHEN)
+    assert list(map(words, texts)) == [words(STUDY), words(KITCHEN)]

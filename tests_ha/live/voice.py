@@ -31,9 +31,6 @@ async def _serve(reader, writer):
 async def voice_of(home):
     """Gives the home's preferred pipeline a voice."""
     async with await asyncio.start_server(_serve, "127.0.0.1", 0) as listener:
-        flows = "/api/config/config_entries/flow"
-        flow = await home.request("POST", flows, handler="wyoming")
-        port = listener.sockets[0].getsockname()[1]
-        await home.request("POST", f"{flows}/{flow['flow_id']}", host="127.0.0.1", port=port)
+        await home.add_wyoming(*listener.sockets[0].getsockname())
         await home.change_pipeline("Home Assistant", **SETTINGS)
         yield
