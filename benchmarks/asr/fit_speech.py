@@ -33,7 +33,7 @@ def signs_of(recognizer, recordings):
     """For each recording that Parakeet has a word for."""
     for samples in recordings:
         for segment in segments_of([samples], CommandSegmenter()):
-            frames = recognizer.encode(segment.samples, Cancellation())
+            frames = recognizer.encode(segment.samples, Cancellation(), segment.is_excerpt)
             heard = word_signs(recognizer.parakeet, frames, Cancellation())
             if heard["first_word"]:
                 yield {"bias": 1, **sound_signs(segment), **heard}

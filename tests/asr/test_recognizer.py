@@ -9,15 +9,8 @@ from harness.mixing import at_level, hiss, pad
 from harness.paths import TEST_DATA
 from harness.scoring import word_error_rate, words
 from harness.synthesis import VOICES, speak
+from tests.asr.scenes import COMMAND, NEWS
 from wyoming_eveflow.audio import SAMPLE_RATE, read_file
-
-COMMAND = "Turn on the kitchen light."
-SENTENCES = (
-    "The morning train was late again, so we walked along the river.",
-    "She opened the window and looked out at the garden.",
-    "Nobody knew where the old letters had been hidden.",
-    "After dinner the children played quietly by the fire.",
-)
 
 
 @pytest.fixture
@@ -52,7 +45,7 @@ def test_a_long_pause_inside_a_command(hear, floor):
 
 
 def test_long_speech_is_transcribed_whole(hear):
-    texts = SENTENCES * 5
+    texts = NEWS * 5
     samples = np.concatenate(
         [pad(speak(text, VOICES[n % 3]), 0, 0.1 * (n % 5)) for n, text in enumerate(texts)]
     )

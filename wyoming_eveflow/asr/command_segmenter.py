@@ -1,6 +1,6 @@
 """Takes the speaker's part out of a request, leaving out other voices before and after it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -114,7 +114,8 @@ class CommandSegmenter:
         place = self._stream.skipped + start * FRAME
         segment = likely_speech(place, self._frames[start:end], self._chances[start:end])
         if segment and not (self._latest and _nearly_equal(segment, self._latest)):
-            self._latest = segment
+            speech = self._speech()
+            self._latest = replace(segment, is_excerpt=speech.start < start or speech.stop > end)
         return segment and self._latest
 
 

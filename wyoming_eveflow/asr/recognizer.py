@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from ..audio import Samples
-from ..parakeet.conditioning import condition
+from ..parakeet.conditioning import condition, condition_excerpt
 from ..parakeet.speech_model import Parakeet
 from ..parakeet.transducer import Floats, Model
 from ..runtime import Cancellation
@@ -23,9 +23,12 @@ class Recognizer:
         self.decoder = Decoder(self.parakeet, search)
         CommandSegmenter()  # loads the voice detector, which the first request would wait for
 
-    def encode(self, samples: Samples, cancellation: Cancellation) -> Floats:
+    def encode(
+        self, samples: Samples, cancellation: Cancellation, as_excerpt: bool = False
+    ) -> Floats:
         """A segment's frames."""
-        return self.model.encode(condition(samples), cancellation)
+        conditioned = condition_excerpt(samples) if as_excerpt else condition(samples)
+        return self.model.encode(conditioned, cancellation)
 
     def transcribe_segment(
         self,
@@ -35,10 +38,14 @@ class Recognizer:
         cancellation: Cancellation,
     ) -> Decoded:
         """Its text is empty if the segment is only noise."""
-        frames = self.encode(segment.samples, cancellation)
-        if not is_speech(segment, self.parakeet, frames, cancellation):
-            return Decoded("", "", "")
-        return self.decoder.decode(frames, guides, language, cancellation)
+        # Now and then the model writes nothing for clear speech, but seldom in both of its forms.
+        for as_excerpt in (segment.is_excerpt, not segment.is_excerpt):
+            frames = self.encode(segment.samples, cancellation, as_excerpt)
+            if not is_speech(segment, self.parakeet, frames, cancellation):
+                break
+            if (said := self.decoder.decode(frames, guides, language, cancellation)).text:
+                return said
+        return Decoded("", "", "")
 
     def transcribe_blocks(
         self, blocks: Iterable[Samples], guides: Guides | None, language: str | None

@@ -42,6 +42,8 @@ class Segment:
     samples: Samples = field(compare=False, repr=False)
     #: For each frame, the chance that it holds speech.
     chances: Samples = field(compare=False, repr=False)
+    #: It was cut out of other voices or noise, and so doesn't begin and end in quiet.
+    is_excerpt: bool = field(default=False, compare=False)
 
 
 def likely_speech(start: int, frames: list[Samples], chances: list[float]) -> Segment | None:
