@@ -1,4 +1,4 @@
-"""Waiting time, computing time, memory and start-up, beside the peers in one run.
+"""Computing time, the wait after `audio-stop`, memory and start-up, beside the peers.
 
 python -m benchmarks.server.speed [--threads 2] [--seed 0] [PART ...]
 """
@@ -23,24 +23,21 @@ from benchmarks.data.name_utterances import word_list
 from benchmarks.report import hardware, print_table
 from benchmarks.server.peer_servers import install_peers, official_server, run_outside_client
 from harness.corpus import clips
-from harness.mixing import hiss, pad
+from harness.mixing import hiss, pad, trimmed
 from harness.paths import new_data_dir
 from harness.serving import connect, peak_megabytes, serve
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 BESIDE_PEERS = ("start", "live", "at-once", "outside")
-OTHER_BENCHMARKS = {"error_rate": "asr.error_rate", "load": "server.load"}
+OTHER_BENCHMARKS = {
+    "waiting": "server.waiting",
+    "error_rate": "asr.error_rate",
+    "load": "server.load",
+}
 PARTS = (*BESIDE_PEERS, *OTHER_BENCHMARKS)
 SILENCES = (0.7, 0.25)
 # onnxruntime's threads spin for a while after a peer's call, which would slow the next in turn.
 SETTLE_SECONDS = 0.15
-
-
-def trimmed(samples):
-    """From the first to the last 10 ms within 35 dB of the loudest, so that silences are exact."""
-    levels = samples[: len(samples) // 160 * 160].reshape(-1, 160).std(axis=1)
-    loud = np.flatnonzero(levels > levels.max() * 10 ** (-35 / 20))
-    return samples[loud[0] * 160 : (loud[-1] + 1) * 160]
 
 
 def in_a_room(speech, silence):
@@ -116,10 +113,10 @@ async def print_at_once(uris, short, commands, sentences, threads):
             (
                 f"{length:.1f} s of speech, {silence} s of silence",
                 *(f"{median:.0f} ms" for median in medians),
-                f"{min(peers) / ours:.1f}x",
+                ", ".join(f"{peer / ours:.1f}x" for peer in peers),
             )
         )
-    print_table(("Sent at once", "Eveflow", "Official server", "onnx-asr", "Ratio"), rows)
+    print_table(("Sent at once", "Eveflow", "Official server", "onnx-asr", "Ratios"), rows)
 
 
 async def run(arguments, folder):
