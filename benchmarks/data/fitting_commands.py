@@ -17,9 +17,11 @@ from benchmarks.data.commands import Command, naming, spoken_commands
 from benchmarks.data.home import Home, read_data
 from benchmarks.data.name_speech import tuning_names
 from benchmarks.data.name_utterances import word_list
-from benchmarks.data.varied_speech import FIT_VOICES
+from benchmarks.data.varied_speech import FIT_VOICES, varied_speech
 from harness import rooms
+from wyoming_eveflow.asr.sentences.grammar import answer_words
 from wyoming_eveflow.pronunciation import traits_of
+from wyoming_eveflow.text import number_words
 
 HOMES = 10
 _HARD_NAME_DOMAINS = ("light", "switch", "switch", "fan", "media_player")
@@ -44,7 +46,7 @@ class Recording:
 
 def recordings():
     made = [recording for seed in range(HOMES) for recording in _in_a_home(seed)]
-    return [*made, *_orders(), *_read_sentences()]
+    return [*made, *_orders(), *_read_sentences(), *_lone_words()]
 
 
 def _in_a_home(seed):
@@ -101,7 +103,7 @@ def _orders():
 def _without(home, slot, value):
     custom = copy.deepcopy(home.custom)
     custom["lists"][slot]["values"].remove(value)
-    return Home({}, custom=custom)
+    return Home({}, custom=custom, has_built_in=False)
 
 
 def _read_sentences():
@@ -120,8 +122,26 @@ def _read_sentences():
 
 
 def _as_sentence(clip, seed, sentence, action):
-    home = Home({}, custom={"intents": {"Read": {"data": [{"sentences": [sentence]}]}}})
+    home = Home(
+        {}, custom={"intents": {"Read": {"data": [{"sentences": [sentence]}]}}}, has_built_in=False
+    )
     return Command(clip.text, home, action, lambda: clip.samples, seed)
+
+
+def _lone_words():
+    """Answers, other words, and noises."""
+    chance, home = random.Random(0), Home({})
+    answers = [*answer_words()["en"], *(number_words(number, "en") for number in range(11))]
+    sounds = traits_of([word.lower() for word in answers], "en")
+    others = [word for word, traits in list(_common_words().items())[:700] if traits not in sounds]
+    for take, word in enumerate([*answers * 12, *chance.sample(others, 150)]):
+        speech = partial(varied_speech, f"{word.title()}.", chance.choice(FIT_VOICES), take)
+        yield Recording(
+            [Command(word, home, home.action(word), speech, take)], *chance.choice(_ROOMS)
+        )
+    for take in range(40):
+        noise = partial(rooms.noise, 1.5, take, "fit")
+        yield Recording([Command("", home, None, noise, take)], "quiet", 45)
 
 
 def _with_near_word(text, chance):

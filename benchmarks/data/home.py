@@ -10,6 +10,9 @@ from hassil.util import merge_dict
 from home_assistant_intents import get_intents
 
 from harness.scoring import words
+from wyoming_eveflow.guide_sources import CompiledGuides, GuideFiles
+from wyoming_eveflow.options import Options
+from wyoming_eveflow.settings import GuideSettings
 
 _PLACES = ("area", "floor")
 _SATELLITE_AREA = "here"
@@ -27,6 +30,7 @@ class Home:
     names: dict
     language: str = "en"
     custom: dict = field(default_factory=dict)
+    has_built_in: bool = True
 
     @classmethod
     def named(cls, name, language="en"):
@@ -59,7 +63,14 @@ class Home:
     def layer(self):
         """The control protocol's `sentences`."""
         sets = [{"name": "custom", "language": self.language, "content": self.custom}]
-        return {"home": self.lists, "sets": sets if self.custom else []}
+        built_in = {} if self.has_built_in else {self.language: {}}
+        return {"home": self.lists, "sets": sets if self.custom else [], "built_in": built_in}
+
+    def guides(self, decoder, sentences=True):
+        """As the server compiles them. With no sentences, the lists' values are still hotwords."""
+        settings = GuideSettings((), 1, self.language, self.layer)
+        guides = CompiledGuides.of(decoder, GuideFiles(Options()), settings).guides
+        return guides if sentences else guides.without_sentences()
 
     def action(self, text):
         """The intent and slots that the strict matcher finds in the text, or None."""
@@ -88,7 +99,7 @@ class Home:
     def _intents(self):
         if not self.custom:
             return _built_in(self.language)
-        merged = get_intents(self.language)
+        merged = get_intents(self.language) if self.has_built_in else {"language": self.language}
         merge_dict(merged, self.custom)
         return hassil.Intents.from_dict(merged)
 

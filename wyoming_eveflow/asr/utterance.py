@@ -11,15 +11,13 @@ from .names.command_words import command_words
 from .names.hotword_set import HotwordSet
 from .names.matches import Match
 from .names.name_search import NameSearch
-from .names.shortlist import likest_names
 from .rescoring import Rescorer
+from .sentences.aliases import Sounds, find_aliases
 from .sentences.automaton import Automaton
 from .sentences.edits import Editor, Signs
-from .sentences.sentence_search import Alias, Candidate, find_sentences
+from .sentences.sentence_search import Candidate, find_sentences
 from .transcript import Transcript
 
-ALIASES = 6
-ALIAS_PRICE = (2.0, 20.0)
 MOST_CANDIDATES = 3
 
 
@@ -64,29 +62,15 @@ class Utterance:
 
     def find_sentences(self, automaton: Automaton) -> tuple[list[Candidate], list[list[Signs]]]:
         """The likeliest sentences, and the signs of each one's edits to the free text."""
-        free_cost = sum(step.cost for step in self.transcript.steps)
-        alphabet = alphabet_of(self.language)
-        found = find_sentences(automaton, self._lattice, alphabet, self._aliases(), free_cost)
+        transcript, language = self.transcript, self.language
         names = [(match.span, match.name.text) for match in self._names]
-        editor = Editor(self.transcript, names, self._rescorer, self.language)
-        return found[:MOST_CANDIDATES], editor.signs(found[:MOST_CANDIDATES], free_cost)
-
-    def _aliases(self) -> list[Alias]:
-        """The names that were found, for nothing, and those that sound like some words."""
-        transcript = self.transcript
-        respelled = [
-            m for m in self._names if transcript.written(m.span).lower() != m.name.text.lower()
-        ]
-        prices = dict.fromkeys(respelled, -0.01)
-        if self._indexes:
-            for match in likest_names(transcript, self._indexes, self.language, self._names)[
-                :ALIASES
-            ]:
-                prices[match] = ALIAS_PRICE[0] + ALIAS_PRICE[1] * (1 - match.likeness)
-        return [
-            Alias(transcript.tokens_of(match.span), match.name.text, price)
-            for match, price in prices.items()
-        ]
+        known = [automaton.sounds, *(Sounds(index.texts, index.traits) for index in self._indexes)]
+        aliases = list(find_aliases(transcript, names, known, language))
+        found = find_sentences(
+            automaton, self._lattice, alphabet_of(language), aliases, transcript.steps
+        )
+        editor = Editor(transcript, names, self._rescorer, language)
+        return found[:MOST_CANDIDATES], editor.signs(found[:MOST_CANDIDATES])
 
     def _best_path(self, booster: Booster | None = None) -> Transcript:
         choose = booster.choose if booster else None

@@ -2,6 +2,8 @@
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
@@ -26,13 +28,16 @@ class Guide(Protocol[State]):
         abandoned, or that the audio ends in, has earned nothing.
         """
 
-    def steps(self, state: State, hypothesis: Hypothesis, token: int) -> Iterable[State]:
-        """Where one of those pieces leads, which may be nowhere."""
+    def steps(
+        self, state: State, hypothesis: Hypothesis, token: int
+    ) -> Iterable[tuple[State, float]]:
+        """Where one of those pieces leads, if anywhere, and what that adds to the price."""
 
     def price(self, state: State) -> float:
         """What the guide adds to the cost of the text so far."""
 
-    def is_whole(self, state: State) -> bool: ...
+    def ending_price(self, state: State) -> float | None:
+        """What it adds on top of that to end here, or None if the text isn't whole."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,7 @@ class GuidedSearch(Generic[State]):
         self._beam = beam
         self._limit = limit
         self._states: dict[Hypothesis, State] = {}
+        self._turns = count()
         self._results: list[Result[State]] = []
 
     @property
@@ -92,20 +98,25 @@ class GuidedSearch(Generic[State]):
             for place, state in enumerate(states)
             for rank, token in self._ranked_pieces(beam[place], state)
         ]
-        chosen: dict[State, tuple[float, Hypothesis, int]] = {}
-        worst = np.inf
-        for rank, place, token in sorted(options):
-            if rank > worst or len(chosen) >= self._beam.width:
+        steps: list[tuple[float, int, State, int, int]] = []
+        self._states, reached, worst = {}, set(), np.inf
+        # A step's price is known only once it is taken, so dear ones wait for their turn.
+        for rank, place, token in [*sorted(options), (np.inf, -1, -1)]:
+            while steps and steps[0][0] <= min(rank, worst) and len(reached) < self._beam.width:
+                own_rank, _, state, source, piece = heappop(steps)
+                if state not in reached:
+                    reached.add(state)
+                    self._states[beam[source].extended(piece)] = state
+                    worst = min(worst, own_rank + self._beam.depth)
+            if place < 0 or rank > worst or len(reached) == self._beam.width:
                 break
-            for state in self._guide.steps(states[place], beam[place], token):
-                chosen.setdefault(state, (rank, beam[place], token))
-                worst = min(worst, rank + self._beam.depth)
-        self._states = {h.extended(token): state for state, (_, h, token) in chosen.items()}
+            for state, price in self._guide.steps(states[place], beam[place], token):
+                heappush(steps, (rank + price, next(self._turns), state, place, token))
         return list(self._states)
 
     def _note_if_whole(self, hypothesis: Hypothesis, state: State) -> None:
-        if self._guide.is_whole(state):
-            cost = hypothesis.cost_of_ending() + self._guide.price(state)
+        if (price := self._guide.ending_price(state)) is not None:
+            cost = hypothesis.cost_of_ending() + self._guide.price(state) + price
             if cost < self._limit:
                 frames = hypothesis.first_frame, hypothesis.last_frame
                 self._results.append(Result(cost, state, *frames))

@@ -79,6 +79,11 @@ class Hypothesis:
         costs: Floats = -np.log(chances + _TINY)
         return costs
 
+    def likeliest_piece(self) -> int:
+        pieces = [int(odds[:-1].argmax()) for odds in self.odds]
+        scored = zip(self.frames, self.odds, pieces, strict=True)
+        return max((self.reach[frame] * odds[piece], piece) for frame, odds, piece in scored)[1]
+
     def cost_of_ending(self) -> float:
         window = self.window
         chance = self.reach[-1] if window.may_run_out else 0.0

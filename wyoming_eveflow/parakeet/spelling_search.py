@@ -40,14 +40,16 @@ class _TrieGuide:
             pieces = np.concatenate([pieces, vocabulary.markers, vocabulary.punctuation])
         return pieces, _BONUS_PER_LETTER * (len(state.letters) + vocabulary.lengths[pieces])
 
-    def steps(self, state: _Prefix, hypothesis: Hypothesis, token: int) -> Iterator[_Prefix]:
-        yield _Prefix(state.letters + self._vocabulary.spellings[token], token)
+    def steps(
+        self, state: _Prefix, hypothesis: Hypothesis, token: int
+    ) -> Iterator[tuple[_Prefix, float]]:
+        yield _Prefix(state.letters + self._vocabulary.spellings[token], token), 0
 
     def price(self, state: _Prefix) -> float:
         return 0.0
 
-    def is_whole(self, state: _Prefix) -> bool:
-        return state.letters in self._trie
+    def ending_price(self, state: _Prefix) -> float | None:
+        return 0.0 if state.letters in self._trie else None
 
 
 class SpellingSearch(GuidedSearch[_Prefix]):

@@ -55,6 +55,7 @@ class NameIndex:
         self._by_text = {_identity(name.text): name for name in self.names}
         self.trie = Trie(self.by_spelling, vocabulary)
         self.forms = [(name, form) for name in self.names for form in name.forms if _is_short(form)]
+        self.texts = [name.text for name, _ in self.forms]
         self.traits = traits_of([form for _, form in self.forms], language)
         if self.names:
             lexicon(language)  # loaded now, so that no request waits for it

@@ -26,34 +26,22 @@ def shortlist(
     words: CommandWords,
     taken: Sequence[Match],
 ) -> list[Match]:
-    """Those of the likest names that would leave the command's meaning alone."""
-    matches = likest_names(transcript, indexes, words.code, taken)
-    harmless = (m for m in matches if keeps_meaning(transcript, m.span, m.form, words))
-    return list(islice(harmless, _most_matches(transcript)))
-
-
-def likest_names(
-    transcript: Transcript, indexes: Sequence[NameIndex], language: str, taken: Sequence[Match]
-) -> list[Match]:
     """Likest first. Words that already spell a name are only offered to a longer one."""
     spans = [
         span
         for span in transcript.spans(max(index.most_words for index in indexes))
         if all(span.surrounds(match.span) for match in taken if span.overlaps(match.span))
     ]
-    heard = traits_of([span.said for span in spans], language)
+    heard = traits_of([span.said for span in spans], words.code)
+    most = _MATCHES + len(transcript.words) // _WORDS_PER_FURTHER_MATCH
     # Twice as many as wanted, since some will repeat a name or fail a guard.
-    most = 2 * _most_matches(transcript)
-    pairs = [match for index in indexes for match in _likest(spans, heard, index, most)]
+    pairs = [match for index in indexes for match in _likest(spans, heard, index, 2 * most)]
     kept: dict[tuple[Span, Name], Match] = {}
     for match in sorted(pairs, key=lambda match: -match.likeness):
         if not any(match.name is other.name and match.span.overlaps(other.span) for other in taken):
             kept.setdefault((match.span, match.name), match)
-    return list(kept.values())
-
-
-def _most_matches(transcript: Transcript) -> int:
-    return _MATCHES + len(transcript.words) // _WORDS_PER_FURTHER_MATCH
+    harmless = (m for m in kept.values() if keeps_meaning(transcript, m.span, m.form, words))
+    return list(islice(harmless, most))
 
 
 def _likest(spans: list[Span], heard: list[str], index: NameIndex, most: int) -> Iterator[Match]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from .aliases import Sounds
 from .nodes import Choice, End, Entry, Gap, Meaning, Node, Pair, Values, Word, WordTable
 
 #: What is left of a template: a node, and what is left after that.
@@ -161,7 +162,11 @@ class State:
 class Automaton:
     """Every sentence of one language in one home."""
 
-    def __init__(self, sentences: Node, skip_words: Iterable[tuple[str, Entry]]) -> None:
+    def __init__(
+        self, sentences: Node, skip_words: Iterable[tuple[str, Entry]], sounds: Sounds
+    ) -> None:
+        #: Of the templates' own words.
+        self.sounds = sounds
         self._sentences = sentences
         self.skip_words = WordTable(skip_words)
         self._known: dict[object, Any] = {}

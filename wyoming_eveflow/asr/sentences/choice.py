@@ -44,16 +44,22 @@ class ChoiceModel:
         surprise = float(np.logaddexp(0, -self.log_odds(signs)).sum())
         return float(1 / np.expm1(min(max(surprise, 1e-6), 50)))
 
+    def likeliest(
+        self, candidates: Sequence[Candidate], signs: Sequence[Sequence[Signs]]
+    ) -> tuple[Candidate, float]:
+        """With its odds. Actions compete, so a sound halfway between "on" and "off" has few."""
+        odds = [self.odds(edits) for edits in signs]
+        best = candidates[odds.index(max(odds))]
+        against = (1 + sum(odds) - max(odds)) * (_GUARDED_ODDS if best.sentence.guarded else 1)
+        return best, max(odds) / against
+
     def choose(
         self, candidates: Sequence[Candidate], signs: Sequence[Sequence[Signs]]
     ) -> Candidate | None:
-        """Actions compete, so a sound halfway between "on" and "off" gives neither."""
-        odds = [self.odds(edits) for edits in signs]
-        if not odds:
+        if not candidates:
             return None
-        best = candidates[odds.index(max(odds))]
-        needed = float(self.least_odds) * (_GUARDED_ODDS if best.sentence.guarded else 1)
-        return best if max(odds) / (1 + sum(odds) - max(odds)) >= needed else None
+        best, odds = self.likeliest(candidates, signs)
+        return best if odds > self.least_odds else None
 
 
 @cache

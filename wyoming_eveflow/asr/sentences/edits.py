@@ -97,7 +97,7 @@ class Editor:
             if spelling("".join(heard[start:stop])) != spelling("".join(written[first:last]))
         ]
 
-    def signs(self, candidates: Sequence[Candidate], free_cost: float) -> list[list[Signs]]:
+    def signs(self, candidates: Sequence[Candidate]) -> list[list[Signs]]:
         """For each edit of each candidate."""
         edits = [self.edits(candidate.text) for candidate in candidates]
         scored = list(dict.fromkeys(edit.replacement for own in edits for edit in own))
@@ -109,7 +109,7 @@ class Editor:
             [
                 Signs(
                     *self._of_edit(edit, candidate, *costs[edit.replacement]),
-                    *self._of_sentence(candidate, own, candidates, free_cost),
+                    *self._of_sentence(candidate, own, candidates),
                 )
                 for edit in own
             ]
@@ -173,14 +173,14 @@ class Editor:
         )
 
     def _of_sentence(
-        self, own: Candidate, edits: Sequence[Edit], rivals: Sequence[Candidate], free_cost: float
+        self, own: Candidate, edits: Sequence[Edit], rivals: Sequence[Candidate]
     ) -> tuple[float, ...]:
         letters = sum(len(word) for word, _ in self._heard)
         unchanged = letters - sum(len(word) for edit in edits for word in edit.heard)
         costs = [step.cost for step in self._transcript.steps]
         next_cost = min((rival.cost for rival in rivals if rival is not own), default=math.inf)
         return (
-            math.sqrt(max(own.cost - free_cost, 0) + 1),
+            math.sqrt(max(own.cost - sum(costs), 0) + 1),
             math.log(1 + unchanged),
             unchanged / max(letters, 1),
             math.log(0.02 + (fmean(costs) if costs else 1)),

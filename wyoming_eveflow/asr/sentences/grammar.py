@@ -86,7 +86,7 @@ class _GrammarCompiler:
                 used.append(sentences.name)
         skip_words = [word for sentences in self._sets for word in sentences.content["skip_words"]]
         spelled = [(letters, Entry(word)) for word in skip_words if (letters := letters_of(word))]
-        automaton = Automaton(self._templates.choice(nodes), spelled)
+        automaton = Automaton(self._templates.choice(nodes), spelled, self._templates.sounds())
         return Grammar(automaton, tuple(used), tuple(self._refused))
 
     def _drop_bad_rules(self) -> None:
@@ -122,19 +122,20 @@ class _GrammarCompiler:
         self._refused.append(SetRefusal(sentences.name, f"{part} can't be used: {error}"))
 
 
+@lru_cache(maxsize=1)
 def _packaged(language: str) -> SentenceSet | None:
     content = get_intents(language)
     return SentenceSet.parse(built_in_name(language), language, content) if content else None
 
 
 def _answers(language: str) -> SentenceSet:
-    blocks = [{"sentences": [word], "slots": {"word": word}} for word in _answer_words()[language]]
+    blocks = [{"sentences": [word], "slots": {"word": word}} for word in answer_words()[language]]
     blocks.append({"sentences": ["{0..10:number}"]})
     return SentenceSet.parse(_ANSWERS, language, {"intents": {_ANSWERS: {"data": blocks}}})
 
 
 @cache
-def _answer_words() -> dict[str, list[str]]:
+def answer_words() -> dict[str, list[str]]:
     text = (files(__package__) / "answers.yaml").read_bytes()
     words: dict[str, list[str]] = yaml.load(text, yaml.BaseLoader)
     return words

@@ -7,27 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...parakeet.best_path import Step
 from ...parakeet.guided_search import Beam, GuidedSearch
 from ...parakeet.lattice import Hypothesis, Lattice, Window
 from ...parakeet.transducer import Floats
 from ...parakeet.vocabulary import Tokens, Vocabulary
+from .aliases import Alias
 from .automaton import Automaton, State
 from .letters import NUMBER_MARK, letters_of, letters_of_digit
 from .parser import Sentence, parse
 
 BEAM = Beam(width=8, depth=14.0, runners_up=6.0)
-BONUS_PER_LETTER = 0.7
+BONUS_PER_LETTER = 1.0
 MOST_COST = 35.0
 # Such as the comma and the space of ", 5".
 _MOST_MARKS_IN_A_ROW = 2
-
-
-class Alias(NamedTuple):
-    """Pieces of the best path that may stand for a name, whose own spelling the model shuns."""
-
-    tokens: tuple[int, ...]
-    name: str
-    price: float
 
 
 class Candidate(NamedTuple):
@@ -44,14 +38,16 @@ def find_sentences(
     lattice: Lattice,
     alphabet: str,
     aliases: Sequence[Alias],
-    free_cost: float,
+    best_path: Sequence[Step],
 ) -> list[Candidate]:
-    """The likeliest wording of each likely action, best first. `free_cost` is the best path's."""
+    """The likeliest wording of each likely action, best first."""
     vocabulary = lattice.vocabulary
     everywhere = range(lattice.frame_count)
     window = Window(lattice.start, range(1), everywhere, vocabulary.markers[:0], True)
-    guide = _SentenceGuide(automaton, _piece_letters(vocabulary, alphabet), aliases)
-    search = GuidedSearch(window, guide, BEAM, free_cost + MOST_COST)
+    guide = _SentenceGuide(
+        automaton, _piece_letters(vocabulary, alphabet), aliases, [step.token for step in best_path]
+    )
+    search = GuidedSearch(window, guide, BEAM, sum(step.cost for step in best_path) + MOST_COST)
     lattice.run([search])
     found: dict[object, Candidate] = {}
     for result in search.results:
@@ -72,7 +68,7 @@ class _PieceLetters:
         for token in np.flatnonzero(vocabulary.mask(alphabet)[:-1] == 0).tolist():
             first = self.letters[token].strip()[:1]
             by_first.setdefault(first, []).append(token)
-        self.marks = np.array(by_first.pop("", []), np.intp)
+        self.spaces = [token for token, text in enumerate(vocabulary.texts) if text == " "]
         self._by_first = {letter: np.array(tokens, np.intp) for letter, tokens in by_first.items()}
 
     def starting_with(self, letters: frozenset[str]) -> list[Tokens]:
@@ -98,7 +94,8 @@ class _Progress:
     """A hypothesis's place in the sentences."""
 
     state: State
-    letters: str
+    #: How many letters of the speech it accounts for.
+    letters: int
     #: What is left of an alias.
     forced: tuple[int, ...] = ()
     text: str = field(default="", compare=False)
@@ -107,50 +104,68 @@ class _Progress:
 
 
 class _SentenceGuide:
+    """Each letter earns a bonus, up to as many as the best path has.
+
+    The model skips speech almost for free once it has begun to, so a sentence with fewer letters
+    than that pays the bonus that it has missed.
+    """
+
     def __init__(
-        self, automaton: Automaton, pieces: _PieceLetters, aliases: Sequence[Alias]
+        self,
+        automaton: Automaton,
+        pieces: _PieceLetters,
+        aliases: Sequence[Alias],
+        heard: Sequence[int],
     ) -> None:
-        self.start = _Progress(automaton.start, "")
+        self.start = _Progress(automaton.start, 0)
         self._pieces = pieces
-        self._aliases = aliases
-        self._alias_starts = np.array([alias.tokens[0] for alias in aliases], np.intp)
-        self._said: dict[Hypothesis, int] = {}
+        self._heard_letters = self._letters_in(heard)
+        self._aliases: dict[int, list[Alias]] = {}
+        for alias in aliases:
+            self._aliases.setdefault(alias.tokens[0], []).append(alias)
+        self._always = np.array([*self._aliases, *pieces.spaces], np.intp)
+        self._likeliest: dict[Hypothesis, int] = {}
 
     def pieces(self, state: _Progress, hypothesis: Hypothesis) -> tuple[Tokens, Floats]:
         if state.forced:
-            groups = [np.array(state.forced[:1], np.intp)]
+            pieces = np.array(state.forced[:1], np.intp)
         else:
-            spaced = state.state.after(" ") or state.state
-            groups = [*self._pieces.starting_with(spaced.next_letters), self._alias_starts]
-            if state.marks_in_a_row < _MOST_MARKS_IN_A_ROW:
-                groups.append(self._pieces.marks)
-            # A sentence that starts with a wildcard would keep any speech in the beam.
-            if spaced.takes_wildcard and state.letters:
-                self._said[hypothesis] = int(hypothesis.costs(slice(-1)).argmin())
-                groups.append(np.array([self._said[hypothesis]], np.intp))
-        pieces = np.concatenate(groups)
-        letters = len(state.letters) + self._pieces.lengths[pieces] * (not state.forced)
-        return pieces, BONUS_PER_LETTER * letters
+            # Punctuation and a wildcard's words are taken only where the model would write them.
+            likeliest = self._likeliest[hypothesis] = hypothesis.likeliest_piece()
+            letters = (state.state.after(" ") or state.state).next_letters
+            groups = self._pieces.starting_with(letters)
+            pieces = np.concatenate([*groups, self._always, [likeliest]])
+        earned = np.minimum(state.letters + self._pieces.lengths[pieces], self._heard_letters)
+        return pieces, BONUS_PER_LETTER * earned
 
-    def steps(self, state: _Progress, hypothesis: Hypothesis, token: int) -> Iterator[_Progress]:
+    def steps(
+        self, state: _Progress, hypothesis: Hypothesis, token: int
+    ) -> Iterator[tuple[_Progress, float]]:
+        earned = state.letters + self._letters_in([token])
         if state.forced:
-            yield _Progress(state.state, state.letters, state.forced[1:], state.text, state.price)
+            yield _Progress(state.state, earned, state.forced[1:], state.text, state.price), 0
             return
-        freely = self._said.get(hypothesis) == token
-        for alias in self._aliases:
-            if alias.tokens[0] == token:
-                letters = letters_of(alias.name, " ")
-                if after := state.state.after(f" {letters} ", freely and alias.price <= 0):
-                    text, price = f"{state.text} {alias.name}", state.price + alias.price
-                    yield _Progress(after, state.letters + letters, alias.tokens[1:], text, price)
+        is_likeliest = self._likeliest[hypothesis] == token
+        # A sentence that starts with a wildcard would keep any speech in the beam.
+        freely = is_likeliest and state.letters > 0
+        for alias in self._aliases.get(token, ()):
+            letters = f" {letters_of(alias.words, ' ')} "
+            if after := state.state.after(letters, freely and alias.price <= 0):
+                text, price = f"{state.text} {alias.words}", state.price + alias.price
+                yield _Progress(after, earned, alias.tokens[1:], text, price), alias.price
         letters = self._pieces.added(state.text, token)
-        if after := state.state.after(letters, freely):
+        marks = 0 if letters.strip() else state.marks_in_a_row + 1
+        if marks <= _MOST_MARKS_IN_A_ROW and (after := state.state.after(letters, freely)):
             text = state.text + self._pieces.vocabulary.texts[token]
-            marks = 0 if letters.strip() else state.marks_in_a_row + 1
-            yield _Progress(after, state.letters + letters.strip(), (), text, state.price, marks)
+            yield _Progress(after, earned, (), text, state.price, marks), 0
 
     def price(self, state: _Progress) -> float:
         return state.price
 
-    def is_whole(self, state: _Progress) -> bool:
-        return state.state.is_whole and not state.forced
+    def ending_price(self, state: _Progress) -> float | None:
+        if state.forced or not state.state.is_whole:
+            return None
+        return BONUS_PER_LETTER * max(self._heard_letters - state.letters, 0)
+
+    def _letters_in(self, tokens: Sequence[int]) -> int:
+        return sum(int(self._pieces.lengths[token]) for token in tokens)

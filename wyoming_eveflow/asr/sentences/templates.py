@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import hassil
@@ -11,6 +11,9 @@ from hassil.expression import Expression, ListReference
 from hassil.util import check_excluded_context, check_required_context
 
 from ...errors import EveflowError
+from ...pronunciation import traits_of
+from ...text import fold
+from .aliases import Sounds
 from .letters import counting_words, letters_of, ways_to_write
 from .nodes import (
     EMPTY,
@@ -62,7 +65,6 @@ class TemplateCompiler:
     def __init__(self, language: str) -> None:
         self._language = language
         self._shared: dict[Hashable, Any] = {}
-        self._parse = cache(lambda text: hassil.parse_sentence(text).expression)
         self._supplied: set[str] = set()
 
     def sentence(self, template: str, scope: Scope, intent: str, slots: Content) -> Node:
@@ -76,22 +78,21 @@ class TemplateCompiler:
 
     def part(self, template: str, scope: Scope) -> Node:
         try:
-            return self._node(self._parsed(template), scope, None)
+            return self._node(_parsed(template), scope, None)
         except RecursionError:
             raise EveflowError("it is nested too deeply") from None
+
+    def sounds(self) -> Sounds:
+        """Of every word in the templates so far."""
+        words = {node.entry.written for node in self._shared.values() if isinstance(node, Word)}
+        texts = sorted(word for word in words if word.replace("'", "").isalpha())
+        return Sounds(texts, traits_of([fold(text) for text in texts], self._language))
 
     def choice(self, options: Iterable[Node], size: int | None = None) -> Node:
         usable = tuple(dict.fromkeys(option for option in options if option is not NOTHING))
         if len(usable) < 2:
             return usable[0] if usable else NOTHING
         return self._one(Choice, usable, size or sum(map(size_of, usable)))
-
-    def _parsed(self, template: str) -> Expression:
-        try:
-            expression: Expression = self._parse(template)
-        except Exception as error:  # hassil's parser raises several kinds, and asserts
-            raise EveflowError("its brackets or signs don't make a template") from error
-        return expression
 
     def _node(self, expression: Expression, scope: Scope, meaning: Meaning | None) -> Node:
         match expression:
@@ -140,7 +141,7 @@ class TemplateCompiler:
     def _rule(self, name: str, scope: Scope, meaning: Meaning | None) -> Node:
         if name not in scope.rules:
             raise EveflowError(f"there is no rule <{name:.80}>")
-        return self._node(self._parsed(scope.rules[name]), scope, meaning)
+        return self._node(_parsed(scope.rules[name]), scope, meaning)
 
     def _list(self, reference: ListReference, scope: Scope) -> Node:
         name = reference.list_name
@@ -160,7 +161,7 @@ class TemplateCompiler:
         for context, plain, templates in self._by_context(name, definition.get("values", ())):
             if scope.allows(context):
                 self._supplied.update(context)
-                nodes = (self._node(self._parsed(text), scope, of) for text, of in templates)
+                nodes = (self._node(_parsed(text), scope, of) for text, of in templates)
                 options += [plain, *nodes]
         return self.choice(options)
 
@@ -245,6 +246,15 @@ class TemplateCompiler:
         if (node := self._shared.get(key := (kind, *fields))) is None:
             node = self._shared[key] = kind(*fields)
         return node
+
+
+# About one language's templates, which every change to the home needs again.
+@lru_cache(maxsize=2048)
+def _parsed(template: str) -> Expression:
+    try:
+        return hassil.parse_sentence(template).expression
+    except Exception as error:  # hassil's parser raises several kinds, and asserts
+        raise EveflowError("its brackets or signs don't make a template") from error
 
 
 def _meaning(text: str, values: Iterable[object]) -> Meaning:
