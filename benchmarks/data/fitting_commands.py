@@ -16,7 +16,7 @@ from benchmarks.data import commands
 from benchmarks.data.commands import Command, naming, spoken_commands
 from benchmarks.data.home import Home, read_data
 from benchmarks.data.name_speech import tuning_names
-from benchmarks.data.name_utterances import word_list
+from benchmarks.data.name_utterances import more_names, word_list
 from benchmarks.data.varied_speech import FIT_VOICES, varied_speech
 from harness import rooms
 from wyoming_eveflow.asr.sentences.grammar import answer_words
@@ -59,10 +59,14 @@ def _in_a_home(seed):
     for name, domain in domains.items():
         names[domain].append(name)
     home = Home(names)
+    # Some homes are large, with devices that nobody mentions.
+    unmentioned = more_names(1000 + seed)[-800:] if seed % 4 == 1 else ()
+    whole_home = Home({**names, "switch": [*names["switch"], *unmentioned]})
 
     def say(templates, count, are_commands):
         mixed = chance.sample(templates, len(templates))
-        return spoken_commands(mixed, count, home, FIT_VOICES, are_commands, 100 + seed)
+        said = spoken_commands(mixed, count, home, FIT_VOICES, are_commands, 100 + seed)
+        return [replace(command, home=whole_home) for command in said]
 
     hard_commands = [chance.choice(naming(name.replace("_", " "), "")) for name in domains]
     absent = [chance.choice(naming(near, "")) for _, near in hard if near]

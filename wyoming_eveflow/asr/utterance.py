@@ -69,7 +69,7 @@ class Utterance:
         found = find_sentences(
             automaton, self._lattice, alphabet_of(language), aliases, transcript.steps
         )
-        editor = Editor(transcript, names, self._rescorer, language)
+        editor = Editor(transcript, names, known, self._rescorer, language)
         return found[:MOST_CANDIDATES], editor.signs(found[:MOST_CANDIDATES])
 
     def _best_path(self, booster: Booster | None = None) -> Transcript:

@@ -11,11 +11,15 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from ...parakeet.vocabulary import spelling
 from ...pronunciation import consonants_of, traits_of
+from ...text import fold
 from ..lexicon import UNKNOWN, lexicon
 from ..rescoring import MOST_SPELLING_COST, Replacement, Rescorer
 from ..transcript import Span, Transcript, words_as_said
+from .aliases import Sounds
 from .letters import counting_words
 from .sentence_search import Candidate
+
+_SMALL_HOME = 100  # names
 
 
 class Edit(NamedTuple):
@@ -25,6 +29,8 @@ class Edit(NamedTuple):
     written: tuple[str, ...]
     #: The same with a neighbouring word where a side is empty, so that it can be scored.
     replacement: Replacement
+    #: The cost of the heard word that the model is surest of.
+    least_cost: float
     at_start: bool
     at_end: bool
 
@@ -38,6 +44,7 @@ class Signs(NamedTuple):
     sound_cost_per_trait: float
     #: What the heard words cost. The less, the more clearly they were said.
     heard_cost: float
+    surest_heard_word: float
     traits_dropped: float
     traits_added: float
     likeness: float
@@ -51,11 +58,15 @@ class Signs(NamedTuple):
     rarest_heard: float
     rarest_written: float
     heard_no_word: float
+    #: Whether the heard words mean something in the sentences.
+    heard_sentence_words: float
     written_pieces: float
     heard_number: float
     written_number: float
     #: Whether the written words are a slot's value, such as a name.
     writes_value: float
+    #: The log of the number of names, for a value. Each makes a chance likeness likelier.
+    list_size: float
     # Of the whole sentence:
     added_cost: float
     unchanged_letters: float
@@ -72,9 +83,13 @@ class Editor:
         self,
         transcript: Transcript,
         names: Sequence[tuple[Span, str]],
+        known: Sequence[Sounds],
         rescorer: Rescorer,
         language: str,
     ) -> None:
+        """`known` holds the sentences' words, and then the lists of names."""
+        self._sentence_words = {fold(word) for word in known[0].texts}
+        self._list_size = sum(len(sounds.texts) for sounds in known[1:])
         self._transcript = transcript
         self._rescorer = rescorer
         self._language = language
@@ -132,9 +147,13 @@ class Editor:
             tuple(word for word, _ in self._heard[place.start : place.stop]),
             tuple(written),
             Replacement(self._transcript.span(first, last), form, (spelling(form),)),
+            min(map(self._cost, parts[place.start : place.stop]), default=1),
             place.start == 0,
             place.stop == len(self._heard),
         )
+
+    def _cost(self, words: range) -> float:
+        return self._transcript.cost(self._transcript.span(words.start, words.stop))
 
     def _of_edit(
         self, edit: Edit, candidate: Candidate, spelling_cost: float, sound_cost: float
@@ -154,6 +173,7 @@ class Editor:
             math.sqrt(max(sound_cost, 0) + 1),
             sound_cost / (len(whole) + 4),
             math.log(self._transcript.cost(edit.replacement.span) + 0.1),
+            math.log(edit.least_cost + 0.02),
             math.sqrt(len(heard) - shared),
             math.sqrt(len(written) - shared),
             Indel.normalized_similarity(heard, written),
@@ -166,10 +186,12 @@ class Editor:
             min(map(zipf, edit.heard), default=UNKNOWN),
             min(map(zipf, edit.written), default=UNKNOWN),
             any(zipf(word) == UNKNOWN for word in edit.heard),
+            bool(edit.heard) and self._sentence_words.issuperset(edit.heard),
             math.log(1 + pieces),
             any(word in numbers for word in edit.heard),
             any(word in numbers for word in edit.written),
-            not values.isdisjoint(edit.written),
+            writes_value := not values.isdisjoint(edit.written),
+            writes_value * math.log(max(self._list_size / _SMALL_HOME, 1)),
         )
 
     def _of_sentence(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from .automaton import Automaton, State
 from .letters import NUMBER_MARK, letters_of, letters_of_digit
 from .parser import Sentence, parse
 
-BEAM = Beam(width=8, depth=14.0, runners_up=6.0)
+BEAM = Beam(width=8, depth=10.0, runners_up=6.0, pieces=24)
 BONUS_PER_LETTER = 1.0
 MOST_COST = 35.0
 # Such as the comma and the space of ", 5".
@@ -84,6 +84,15 @@ class _PieceLetters:
 _piece_letters = cache(_PieceLetters)
 
 
+def _spaced(state: State) -> State:
+    return state.after(" ") or state
+
+
+@lru_cache(maxsize=4096)
+def _spaced_words(words: str) -> str:
+    return f" {letters_of(words, ' ')} "
+
+
 def _spaced_letters(text: str) -> str:
     letters = letters_of(text, " ")
     return " " + letters if text and not (letters and text[0] != " ") and text != "'" else letters
@@ -119,10 +128,12 @@ class _SentenceGuide:
     ) -> None:
         self.start = _Progress(automaton.start, 0)
         self._pieces = pieces
-        self._heard_letters = self._letters_in(heard)
-        self._aliases: dict[int, list[Alias]] = {}
+        self._heard_letters = sum(len(pieces.letters[token].strip()) for token in heard)
+        self._aliases: dict[int, list[tuple[Alias, str]]] = {}
         for alias in aliases:
-            self._aliases.setdefault(alias.tokens[0], []).append(alias)
+            self._aliases.setdefault(alias.tokens[0], []).append(
+                (alias, _spaced_words(alias.words))
+            )
         self._always = np.array([*self._aliases, *pieces.spaces], np.intp)
         self._likeliest: dict[Hypothesis, int] = {}
 
@@ -132,8 +143,7 @@ class _SentenceGuide:
         else:
             # Punctuation and a wildcard's words are taken only where the model would write them.
             likeliest = self._likeliest[hypothesis] = hypothesis.likeliest_piece()
-            letters = (state.state.after(" ") or state.state).next_letters
-            groups = self._pieces.starting_with(letters)
+            groups = self._pieces.starting_with(_spaced(state.state).next_letters)
             pieces = np.concatenate([*groups, self._always, [likeliest]])
         earned = np.minimum(state.letters + self._pieces.lengths[pieces], self._heard_letters)
         return pieces, BONUS_PER_LETTER * earned
@@ -141,16 +151,17 @@ class _SentenceGuide:
     def steps(
         self, state: _Progress, hypothesis: Hypothesis, token: int
     ) -> Iterator[tuple[_Progress, float]]:
-        earned = state.letters + self._letters_in([token])
+        earned = state.letters + len(self._pieces.letters[token].strip())
         if state.forced:
             yield _Progress(state.state, earned, state.forced[1:], state.text, state.price), 0
             return
         is_likeliest = self._likeliest[hypothesis] == token
         # A sentence that starts with a wildcard would keep any speech in the beam.
         freely = is_likeliest and state.letters > 0
-        for alias in self._aliases.get(token, ()):
-            letters = f" {letters_of(alias.words, ' ')} "
-            if after := state.state.after(letters, freely and alias.price <= 0):
+        following = _spaced(state.state).next_letters
+        for alias, letters in self._aliases.get(token, ()):
+            found = freely and alias.price <= 0
+            if (found or letters[1] in following) and (after := state.state.after(letters, found)):
                 text, price = f"{state.text} {alias.words}", state.price + alias.price
                 yield _Progress(after, earned, alias.tokens[1:], text, price), alias.price
         letters = self._pieces.added(state.text, token)
@@ -166,6 +177,3 @@ class _SentenceGuide:
         if state.forced or not state.state.is_whole:
             return None
         return BONUS_PER_LETTER * max(self._heard_letters - state.letters, 0)
-
-    def _letters_in(self, tokens: Sequence[int]) -> int:
-        return sum(int(self._pieces.lengths[token]) for token in tokens)
