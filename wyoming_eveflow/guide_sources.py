@@ -80,7 +80,7 @@ class CompiledGuides:
         language = "en"
         with suppress(EveflowError):
             language = decoder.parakeet.resolve_language(settings.language) or language
-        sources = files.sentences + SentenceSources.pushed(settings.sentences or {})
+        sources = files.sentences + SentenceSources.pushed(settings.sentences)
         values = [text for sentences in sources.sets for text in sentences.plain_values]
         listed, refused = list(files.hotwords), list(files.refused)
         for text, notes in settings.hotwords:
@@ -91,7 +91,7 @@ class CompiledGuides:
         every = [*map(Hotword, values[:MAX_HOTWORDS]), *listed]
         hotwords = decoder.compile(every, settings.strength, language)
         refused += hotwords.refused
-        if settings.sentences is None:
+        if not settings.uses_sentences:
             return cls(Guides(hotwords), hotwords.active, tuple(refused), 0, ())
         grammars = Grammars(sources, language)
         guides = Guides(hotwords, grammars)

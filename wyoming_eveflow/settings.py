@@ -95,8 +95,9 @@ class GuideSettings:
     hotwords: tuple[tuple[str, str | None], ...]
     strength: float
     language: str
-    #: As the control protocol has them. None if sentences are switched off.
-    sentences: dict[str, Any] | None
+    #: As the control protocol has them. When switched off, their lists are still hotwords.
+    sentences: dict[str, Any]
+    uses_sentences: bool
 
 
 @dataclass(frozen=True)
@@ -128,7 +129,8 @@ class Settings:
             tuple((item["text"], item.get("notes")) for item in self._pushed.get("hotwords", ())),
             self._pushed.get("hotword_strength", self.options.hotword_strength),
             self.language,
-            sentences if sentences.get("enabled", not self.options.no_sentences) else None,
+            sentences,
+            sentences.get("enabled", not self.options.no_sentences),
         )
 
     @property

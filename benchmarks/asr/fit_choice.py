@@ -10,6 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from benchmarks.data import fitting_commands
+from benchmarks.data.commands import frames_of
 from benchmarks.data.name_utterances import RememberingModel, as_said
 from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.asr.sentences.choice import WEIGHTS_FILE, ChoiceModel
@@ -131,7 +132,7 @@ def main():
     contests = [
         contest(recognizer.decoder, guides(command.home), command, frames)
         for recording in fitting_commands.recordings()
-        for frames in recording.frames(recognizer)
+        for frames in [frames_of(recognizer, recording.samples)]
         for command in recording.readings
     ]
     fit_and_write(list(filter(None, contests)))

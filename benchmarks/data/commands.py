@@ -15,6 +15,8 @@ from benchmarks.data.varied_speech import REPORT_VOICES, varied_speech
 from harness import rooms
 from harness.corpus import clips
 from harness.paths import TEST_DATA
+from wyoming_eveflow.asr.segmenter import Segmenter, segments_of
+from wyoming_eveflow.runtime import Cancellation
 
 NOISE_DB = 18
 _ABSENT_TEMPLATES = {
@@ -144,6 +146,13 @@ def recorded(recordings, home):
         Command(clip.text, home, home.action(clip.text), _speech_of(clip), seed)
         for seed, clip in enumerate(recordings)
     ]
+
+
+def frames_of(recognizer, samples):
+    """Parakeet's frames from the first speech to the last, or for all if there is none."""
+    if segments := list(segments_of([samples], Segmenter())):
+        samples = samples[segments[0].start : segments[-1].end]
+    return recognizer.encode(samples, Cancellation())
 
 
 def _speech_of(clip):

@@ -66,11 +66,10 @@ class Home:
         built_in = {} if self.has_built_in else {self.language: {}}
         return {"home": self.lists, "sets": sets if self.custom else [], "built_in": built_in}
 
-    def guides(self, decoder, sentences=True):
-        """As the server compiles them. With no sentences, the lists' values are still hotwords."""
-        settings = GuideSettings((), 1, self.language, self.layer)
-        guides = CompiledGuides.of(decoder, GuideFiles(Options()), settings).guides
-        return guides if sentences else guides.without_sentences()
+    def guides(self, decoder):
+        """As the server compiles them."""
+        settings = GuideSettings((), 1, self.language, self.layer, True)
+        return CompiledGuides.of(decoder, GuideFiles(Options()), settings).guides
 
     def action(self, text):
         """The intent and slots that the strict matcher finds in the text, or None."""

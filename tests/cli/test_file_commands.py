@@ -38,6 +38,18 @@ def recording(tmp_path):
     return recording
 
 
+@pytest.mark.parametrize(("flags", "is_sentence"), [((), True), (("--no-sentences",), False)])
+def test_transcribe_says_whether_it_wrote_a_sentence(run, tmp_path, recording, flags, is_sentence):
+    (home := tmp_path / "home.yaml").write_text("lists: {name: {values: [Desk lamp]}}")
+    path = recording("Set the desk lamp to a hundred percent")
+    said = json.loads(run("transcribe", "--json", "--sentences", home, *flags, path)[1])
+    assert said["sentence"] == is_sentence
+    assert said["free_text"].startswith("Set the Desk lamp to a hundred per")
+    assert said["text"] == (
+        "Set the Desk lamp to 100 percent." if is_sentence else said["free_text"]
+    )
+
+
 def test_transcribe_takes_hotwords_and_a_stereo_mp3(run, tmp_path):
     (hotwords := tmp_path / "names.txt").write_text("Lamp_2\n")
     said = soxr.resample(speak("Turn on lamp two."), SAMPLE_RATE, 44_100)

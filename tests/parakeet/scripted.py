@@ -7,7 +7,7 @@ from wyoming_eveflow.parakeet.best_path import Step
 from wyoming_eveflow.parakeet.vocabulary import Vocabulary
 
 LETTERS = "abcdefghijklmnopqrstuvwxyzäöüéëåабвгдеёжзийклмнопрстуфхцчшщъыьэюя"
-PIECES = ("<unk>", "<|en|>", "▁", *LETTERS, *LETTERS.upper(), *"ß0123456789.,?%'-")
+PIECES = ("<unk>", "<|en|>", "▁", *LETTERS, *LETTERS.upper(), *"ß0123456789.,?%'-$")
 DURATIONS = 5
 
 

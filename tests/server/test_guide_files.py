@@ -1,9 +1,11 @@
 import unicodedata
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from harness.scoring import words
 from harness.synthesis import speak
 from wyoming_eveflow.guide_sources import CompiledGuides, GuideFiles
 from wyoming_eveflow.options import Options
@@ -74,7 +76,38 @@ def test_any_file_compiles_or_is_refused_by_name(recognizer, tmp_path_factory, c
     path = tmp_path_factory.getbasetemp() / "fuzzed-hotwords.txt"
     path.write_bytes(content)
     files = GuideFiles(Options(hotwords=path)).reread()
-    compiled = CompiledGuides.of(recognizer.decoder, files, GuideSettings((), 1, "en", None))
+    compiled = CompiledGuides.of(recognizer.decoder, files, GuideSettings((), 1, "en", {}, False))
     assert all(str(path) in refusal.reason for refusal in files.refused)
     listed = len(files.hotwords) + len(files.refused)
     assert compiled.hotwords + len(compiled.refused_hotwords) <= listed
+
+
+SCENES = "intents: {Scene: {data: [{sentences: ['go to SCENE {1..9:n} %s']}]}}"
+
+
+async def test_an_edit_of_the_sentences_applies_to_the_next_command(start, tmp_path):
+    (folder := tmp_path / "sentences").mkdir()
+    client = await (await start(only="asr", sentences=(folder,))).connect()
+    said = speak("Go to scene two, right away.")
+    assert words(await client.transcribe(said)) == "go to scene two right away"
+    (folder / "scenes.yaml").write_text(SCENES % "rightaway")
+    assert await client.transcribe(said) == "Go to SCENE two rightaway."
+
+
+async def test_home_assistant_sends_sentences_and_switches_them_off(asr_server):
+    contents = {"good": yaml.safe_load(SCENES % "rightaway"), "bad": yaml.safe_load(SCENES % "<x>")}
+    sets = [{"name": name, "content": content} for name, content in contents.items()]
+    watcher, client = await asr_server.control(), await asr_server.connect()
+    said = speak("Go to scene two, right away.")
+
+    assert (
+        await watcher.configure(sentences={"sets": [*sets, {"name": "junk", "content": 7}]}) is None
+    )
+    status = watcher.status["asr"]["sentences"]
+    assert status["sets"] == 2
+    assert [refusal["name"] for refusal in status["refused"]] == ["junk", "bad"]
+    assert await client.transcribe(said) == "Go to SCENE two rightaway."
+
+    await watcher.configure(sentences={"sets": sets, "enabled": False})
+    assert watcher.status["asr"]["sentences"] == {"sets": 0, "refused": []}
+    assert words(await client.transcribe(said)) == "go to scene two right away"

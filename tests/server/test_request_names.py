@@ -1,5 +1,7 @@
 """A request's own names are bounded, and hold nobody else up."""
 
+import random
+import string
 import threading
 
 import pytest
@@ -63,3 +65,12 @@ async def test_slow_names_are_given_up_and_delay_no_command(start, release):
     assert "limit of 0.05 s" in (await slow.error()).text
     await until(lambda: len(queue._jobs) == 1)
     await server.stop()  # while the names' thread is still at work
+
+
+@pytest.mark.parametrize("length", [8, 20, 125])
+async def test_a_names_length_never_outweighs_the_audio(asr_server, length):
+    letters = (random.Random(n).choices(string.ascii_lowercase, k=length) for n in range(300))
+    said = "The quick brown fox jumps over the lazy dog, and then it runs all the way home again."
+    client = await asr_server.connect()
+    text = await client.transcribe(speak(said), transcript_names=list(map(" ".join, letters)))
+    assert words(text) == words(said)

@@ -1,6 +1,7 @@
 """How names are compiled and written, on a model that spells out a given text."""
 
 import string
+import weakref
 
 import numpy as np
 import pytest
@@ -11,10 +12,11 @@ from harness.paths import TEST_DATA
 from tests.parakeet.scripted import ScriptedModel, frame, frames_of
 from wyoming_eveflow.asr.decoder import Decoder
 from wyoming_eveflow.asr.guides import Guides
+from wyoming_eveflow.asr.lexicon import lexicon
 from wyoming_eveflow.asr.names.hotwords import Hotword, parse_hotword
-from wyoming_eveflow.parakeet.languages import LANGUAGES
+from wyoming_eveflow.parakeet.languages import LANGUAGES, LANGUAGES_KEPT
 from wyoming_eveflow.parakeet.speech_model import Parakeet
-from wyoming_eveflow.runtime import Cancellation
+from wyoming_eveflow.runtime import Cancellation, Cancelled
 from wyoming_eveflow.token_list import read_pieces
 
 DECODERS = [Decoder(Parakeet(ScriptedModel()), search) for search in ("beam", "greedy")]
@@ -94,6 +96,26 @@ def test_a_requests_names_leave_the_shared_set_alone(decoder):
         decoder.decode(frames, Guides(extended), None, Cancellation()).text == "LAMP fan DESK MODE"
     )
     assert decoder.decode(frames, Guides(shared), None, Cancellation()).text == "LAMP fan desk mode"
+
+
+def test_compiling_a_requests_names_can_be_cancelled():
+    (cancellation := Cancellation()).cancel()
+    with pytest.raises(Cancelled):
+        DECODERS[0].compile([]).extended([Hotword("Lamp")], "en", cancellation)
+
+
+@either_search
+def test_a_very_long_name_is_found_only_by_its_spelling(decoder):
+    name = "The Lamp That Stands Behind The Old Green Sofa In The Corner"
+    assert written(decoder, name.lower(), name) == name
+    assert decoder.compile([Hotword(name)]).indexes("en")[0].forms == []
+
+
+def test_only_a_few_languages_stay_compiled():
+    hotwords = DECODERS[0].compile([Hotword("Lamp 2")])
+    indexes = [weakref.ref(hotwords.indexes(language)[0]) for language in LANGUAGES[:6]]
+    assert sum(index() is not None for index in indexes) == LANGUAGES_KEPT
+    assert lexicon.cache_info().currsize == LANGUAGES_KEPT
 
 
 @either_search

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from typing import Any
+from itertools import groupby
+from typing import Any, cast
 
 import hassil
 from hassil.expression import Expression, ListReference
@@ -107,7 +108,9 @@ class TemplateCompiler:
                     f"{{{name}}}", scope, None, lambda: self._list(expression, scope)
                 )
         assert isinstance(expression, hassil.Group)
-        items = [self._node(item, scope, meaning) for item in expression.items]
+        is_sequence = isinstance(expression, hassil.Sequence)
+        parts = _with_texts_joined(expression.items) if is_sequence else expression.items
+        items = [self._node(item, scope, meaning) for item in parts]
         if isinstance(expression, hassil.Alternative):
             node = self.choice(items)
         elif isinstance(expression, hassil.Permutation):
@@ -255,6 +258,14 @@ def _parsed(template: str) -> Expression:
         return hassil.parse_sentence(template).expression
     except Exception as error:  # hassil's parser raises several kinds, and asserts
         raise EveflowError("its brackets or signs don't make a template") from error
+
+
+def _with_texts_joined(parts: Iterable[Expression]) -> Iterator[Expression]:
+    for is_text, run in groupby(parts, lambda part: isinstance(part, hassil.TextChunk)):
+        if is_text:
+            yield hassil.TextChunk("".join(cast(hassil.TextChunk, part).text for part in run))
+        else:
+            yield from run
 
 
 def _meaning(text: str, values: Iterable[object]) -> Meaning:
