@@ -20,7 +20,7 @@ from wyoming_eveflow.runtime import Cancellation
 
 NETWORKS, HIDDEN, STEPS, DECAY = 4, 6, 500, 2e-3
 FOLDS = 4
-# Of the speech that is no command. Nearly all of it here is made to sound like one.
+# Of the speech that is no command. Most of it here is a word or two from one.
 FALSE_SHARE = 0.02
 
 
@@ -34,9 +34,10 @@ class Contest:
     is_command: bool
     #: Equal for one speech in several rooms and homes.
     group: int
+    weight: float
 
 
-def contest(decoder, guides, command, frames):
+def contest(decoder, guides, command, frames, weight=1):
     """None if the free text is a sentence, which leaves nothing to choose."""
     language = command.home.language
     automaton = guides.sentences.automaton(language)
@@ -46,7 +47,7 @@ def contest(decoder, guides, command, frames):
     candidates, signs = utterance.find_sentences(automaton)
     right = [_is_right(command, candidate.sentence.text) for candidate in candidates]
     is_command = bool(command.action or parse(automaton, command.text))
-    return Contest(candidates, signs, right, is_command, command.seed)
+    return Contest(candidates, signs, right, is_command, command.seed, weight)
 
 
 def _is_right(command, text):
@@ -57,19 +58,27 @@ def _is_right(command, text):
 
 def fit(contests, least_odds=1.0):
     """Several small networks as one, whose log-odds are their mean."""
-    judged = [pair for c in contests for pair in zip(c.signs, c.right, strict=True) if pair[0]]
-    signs = np.array([edit for edits, _ in judged for edit in edits], float)
-    owners = np.repeat(np.arange(len(judged)), [len(edits) for edits, _ in judged])
-    right = np.array([is_right for _, is_right in judged])
+    judged = [
+        (*pair, c.weight)
+        for c in contests
+        for pair in zip(c.signs, c.right, strict=True)
+        if pair[0]
+    ]
+    signs = np.array([edit for edits, *_ in judged for edit in edits], float)
+    owners = np.repeat(np.arange(len(judged)), [len(edits) for edits, *_ in judged])
+    right, shares = (np.array([row[column] for row in judged]) for column in (1, 2))
     mean, scale = signs.mean(axis=0), signs.std(axis=0) + 1e-3
-    trained = [_train((signs - mean) / scale, owners, right, seed) for seed in range(NETWORKS)]
+    trained = [
+        _train((signs - mean) / scale, owners, right, shares / shares.sum(), seed)
+        for seed in range(NETWORKS)
+    ]
     hidden, hidden_bias, output, direct, bias = zip(*trained, strict=True)
     joined = np.hstack(hidden), np.hstack(hidden_bias), np.hstack(output) / NETWORKS
     averaged = np.mean(direct, axis=0), np.mean(bias)
     return ChoiceModel(mean, scale, *joined, *averaged, np.array(least_odds))
 
 
-def _train(inputs, owners, right, seed):
+def _train(inputs, owners, right, shares, seed):
     """Adam, on the likelihood that a sentence is right only if each of its edits is."""
     random, size = np.random.default_rng(seed), inputs.shape[1]
     weights = [random.normal(0, 0.2, shape) for shape in ((size, HIDDEN), HIDDEN, HIDDEN)]
@@ -79,7 +88,7 @@ def _train(inputs, owners, right, seed):
         hidden = np.tanh(inputs @ weights[0] + weights[1])
         log_odds = hidden @ weights[2] + inputs @ weights[3] + weights[4]
         surprise = np.bincount(owners, np.logaddexp(0, -log_odds))
-        by_sentence = np.where(right, -1, 1 / np.expm1(np.clip(surprise, 1e-6, 50))) / len(right)
+        by_sentence = np.where(right, -1, 1 / np.expm1(np.clip(surprise, 1e-6, 50))) * shares
         slope = by_sentence[owners] / (1 + np.exp(log_odds))
         inner = slope[:, None] * weights[2] * (1 - hidden**2)
         slopes = (
@@ -108,8 +117,10 @@ def held_out_choices(contests):
 
 def fit_and_write(contests):
     choices = list(held_out_choices(contests))
-    others = sum(not c.is_command for c in contests)
-    false = sorted((odds for c, _, odds in choices if not c.is_command), reverse=True)
+    others = sum(not c.is_command and c.weight == 1 for c in contests)
+    false = sorted(
+        (odds for c, _, odds in choices if not c.is_command and c.weight == 1), reverse=True
+    )
     least_odds = false[round(FALSE_SHARE * others)]
     chosen = [
         c.right[c.candidates.index(best)]
@@ -118,7 +129,7 @@ def fit_and_write(contests):
     ]
     print(
         f"From odds of {least_odds:.2f}, {FALSE_SHARE:.0%} of {others} others become commands. "
-        f"Of {len(contests) - others} misheard commands, {sum(chosen)} come right and "
+        f"Of {sum(c.is_command for c in contests)} misheard commands, {sum(chosen)} come right and "
         f"{chosen.count(False)} wrong; {sum(any(c.right) for c in contests)} could."
     )
     weights = asdict(fit(contests, least_odds))
@@ -130,7 +141,9 @@ def main():
     recognizer = Recognizer(RememberingModel())
     guides = lru_cache(4)(lambda home: home.guides(recognizer.decoder))
     contests = [
-        contest(recognizer.decoder, guides(command.home), command, frames)
+        contest(
+            recognizer.decoder, guides(command.home), command, frames, recording.weight(command)
+        )
         for recording in fitting_commands.recordings()
         for frames in [frames_of(recognizer, recording.samples)]
         for command in recording.readings

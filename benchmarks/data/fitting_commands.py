@@ -23,12 +23,13 @@ from wyoming_eveflow.asr.sentences.grammar import answer_words
 from wyoming_eveflow.pronunciation import traits_of
 from wyoming_eveflow.text import number_words
 
-HOMES = 10
+HOMES = 12
 _HARD_NAME_DOMAINS = ("light", "switch", "switch", "fan", "media_player")
 _ROOMS = [("kitchen", db) for db in (18, 18, 12, 6)] + [("noise", 15), ("noise", 8), ("quiet", 45)]
-_ROOMS += [("music", 10), ("babble", 12)]
+_ROOMS += [("music", 10), ("kitchen", 18), ("kitchen", 15), ("babble", 15)]
 # In more noise than this, nothing is "clearly spoken", and a near sound is a fair guess.
 _CLEAR_DB = 10
+_RARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +39,13 @@ class Recording:
     readings: list[Command]
     background: str
     snr_db: float
+
+    def weight(self, reading):
+        """How common such a case is in a home, beside the rest. Near sounds are overdrawn here."""
+        if reading is not self.readings[0]:
+            return _RARE
+        is_lone_word = not reading.home.names and not reading.home.custom
+        return _RARE if is_lone_word and reading.text not in _answers() else 1
 
     @property
     def samples(self):
@@ -55,6 +63,7 @@ def _in_a_home(seed):
     names = {
         kind: chance.sample(of, 1 + len(of) // 2) for kind, of in read_data("homes")["fit"].items()
     }
+    plain_home = Home(copy.deepcopy(names), hotwords=tuple(name for name, _ in hard[::2]))
     domains = {name: chance.choice(_HARD_NAME_DOMAINS) for name, _ in hard}
     for name, domain in domains.items():
         names[domain].append(name)
@@ -73,6 +82,8 @@ def _in_a_home(seed):
     for command in [*say(data["commands"], 85, True), *say(hard_commands, 25, True)]:
         background, snr_db = chance.choice(_ROOMS)
         others = _with_near_name(command, chance) if snr_db >= _CLEAR_DB else []
+        if command.action[1].get("name") in domains and snr_db >= _CLEAR_DB:
+            others = [replace(command, home=plain_home, action=plain_home.action(command.text))]
         yield Recording([command, *others], background, snr_db)
     for command in [
         *say(rooms.half_of(data["near_commands"], "fit"), 36, False),
@@ -132,10 +143,15 @@ def _as_sentence(clip, seed, sentence, action):
     return Command(clip.text, home, action, lambda: clip.samples, seed)
 
 
+@cache
+def _answers():
+    return [*answer_words()["en"], *(number_words(number, "en") for number in range(11))]
+
+
 def _lone_words():
     """Answers, other words, and noises."""
     chance, home = random.Random(0), Home({})
-    answers = [*answer_words()["en"], *(number_words(number, "en") for number in range(11))]
+    answers = _answers()
     sounds = traits_of([word.lower() for word in answers], "en")
     others = [word for word, traits in list(_common_words().items())[:700] if traits not in sounds]
     for take, word in enumerate([*answers * 12, *chance.sample(others, 150)]):

@@ -31,6 +31,8 @@ class Home:
     language: str = "en"
     custom: dict = field(default_factory=dict)
     has_built_in: bool = True
+    #: Those that are no device's name.
+    hotwords: tuple = ()
 
     @classmethod
     def named(cls, name, language="en"):
@@ -68,7 +70,9 @@ class Home:
 
     def guides(self, decoder):
         """As the server compiles them."""
-        settings = GuideSettings((), 1, self.language, self.layer, True)
+        settings = GuideSettings(
+            tuple((text, None) for text in self.hotwords), 1, self.language, self.layer, True
+        )
         return CompiledGuides.of(decoder, GuideFiles(Options()), settings).guides
 
     def action(self, text):

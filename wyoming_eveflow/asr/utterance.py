@@ -18,7 +18,8 @@ from .sentences.edits import Editor, Signs
 from .sentences.sentence_search import Candidate, find_sentences
 from .transcript import Transcript
 
-MOST_CANDIDATES = 3
+# Each takes time to judge, and the right one is rarely further down.
+_MOST_CANDIDATES = 3
 
 
 class Utterance:
@@ -69,8 +70,10 @@ class Utterance:
         found = find_sentences(
             automaton, self._lattice, alphabet_of(language), aliases, transcript.steps
         )
-        editor = Editor(transcript, names, known, self._rescorer, language)
-        return found[:MOST_CANDIDATES], editor.signs(found[:MOST_CANDIDATES])
+        list_size = sum(len(index.names) for index in self._indexes)
+        editor = Editor(transcript, names, automaton, list_size, self._rescorer, language)
+        found = [c for c in found if not editor.invents_an_ending(c.text)][:_MOST_CANDIDATES]
+        return found, editor.signs(found)
 
     def _best_path(self, booster: Booster | None = None) -> Transcript:
         choose = booster.choose if booster else None

@@ -99,7 +99,8 @@ class GuidedSearch(Generic[State]):
             for rank, token in self._ranked_pieces(beam[place], state)
         ]
         steps: list[tuple[float, int, State, int, int]] = []
-        self._states, reached, worst = {}, set(), np.inf
+        reached: set[State] = set()
+        self._states, worst = {}, np.inf
         # A step's price is known only once it is taken, so dear ones wait for their turn.
         for rank, place, token in [*sorted(options), (np.inf, -1, -1)]:
             while steps and steps[0][0] <= min(rank, worst) and len(reached) < self._beam.width:

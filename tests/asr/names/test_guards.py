@@ -30,6 +30,7 @@ def allowed(marked, form, code):
         ("baisse la [lampe un] peu", "lampe un", "fr"),
         ("dim de [lamp een] beetje", "lamp een", "nl"),
         ("open the [left blind]", "loft blind", "en"),
+        ("open the [loft blind]", "left blind", "en"),
         ("turn the [sun off]", "sonoff", "en"),
         ("[night mode off]", "night mode on", "en"),
         ("start [night mode]", "night mode on", "en"),

@@ -103,11 +103,19 @@ class _Edit:
         return True
 
     def keeps_places(self) -> bool:
-        """ "Left blind" is never "Loft blind", but "right lamp" may be "Wright lamp"."""
-        if len(self.heard) != len(self.name) or not self._lost(self.language.places):
+        """ "Left blind" and "loft blind" never swap, but "right lamp" may be "Wright lamp"."""
+        places = self.language.places
+        if len(self.heard) != len(self.name) or not (
+            self._lost(places) or self._is_word_for(places)
+        ):
             return True
         heard, name = sounds_of([" ".join(self.heard), " ".join(self.name)], self.language.code)
         return heard == name
+
+    def _is_word_for(self, kind: frozenset[str]) -> bool:
+        """Whether the name has such a word in place of another real one."""
+        zipf = lexicon(self.language.code).zipf
+        return bool(self._gained(kind)) and all(zipf(word) > UNKNOWN for word in self.heard)
 
     @property
     def _only_spacing(self) -> bool:

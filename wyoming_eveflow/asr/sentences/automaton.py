@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from ...text import fold
 from .aliases import Sounds
 from .nodes import Choice, End, Entry, Gap, Meaning, Node, Pair, Values, Word, WordTable
 
@@ -167,6 +168,7 @@ class Automaton:
     ) -> None:
         #: Of the templates' own words.
         self.sounds = sounds
+        self.words = frozenset(map(fold, sounds.texts))
         self._sentences = sentences
         self.skip_words = WordTable(skip_words)
         self._known: dict[object, Any] = {}

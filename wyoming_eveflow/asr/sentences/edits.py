@@ -11,11 +11,10 @@ from rapidfuzz.distance import Indel, LCSseq
 
 from ...parakeet.vocabulary import spelling
 from ...pronunciation import consonants_of, traits_of
-from ...text import fold
 from ..lexicon import UNKNOWN, lexicon
 from ..rescoring import MOST_SPELLING_COST, Replacement, Rescorer
 from ..transcript import Span, Transcript, words_as_said
-from .aliases import Sounds
+from .automaton import Automaton
 from .letters import counting_words
 from .sentence_search import Candidate
 
@@ -60,6 +59,9 @@ class Signs(NamedTuple):
     heard_no_word: float
     #: Whether the heard words mean something in the sentences.
     heard_sentence_words: float
+    #: Whether they are a hotword.
+    heard_name: float
+    written_skip_word: float
     written_pieces: float
     heard_number: float
     written_number: float
@@ -83,13 +85,16 @@ class Editor:
         self,
         transcript: Transcript,
         names: Sequence[tuple[Span, str]],
-        known: Sequence[Sounds],
+        automaton: Automaton,
+        list_size: int,
         rescorer: Rescorer,
         language: str,
     ) -> None:
-        """`known` holds the sentences' words, and then the lists of names."""
-        self._sentence_words = {fold(word) for word in known[0].texts}
-        self._list_size = sum(len(sounds.texts) for sounds in known[1:])
+        self._sentence_words = automaton.words
+        skipped = (entry.written for of in automaton.skip_words.entries.values() for entry in of)
+        self._skip_words = set(words_as_said(" ".join(skipped), language))
+        self._named = {word for _, name in names for word in words_as_said(name, language)}
+        self._list_size = list_size
         self._transcript = transcript
         self._rescorer = rescorer
         self._language = language
@@ -111,6 +116,10 @@ class Editor:
             for _, start, stop, first, last in blocks
             if spelling("".join(heard[start:stop])) != spelling("".join(written[first:last]))
         ]
+
+    def invents_an_ending(self, text: str) -> bool:
+        """The model readily finishes a sentence for a speaker who hasn't."""
+        return any(e.at_end and not (e.heard or e.at_start) for e in self.edits(text))
 
     def signs(self, candidates: Sequence[Candidate]) -> list[list[Signs]]:
         """For each edit of each candidate."""
@@ -187,6 +196,8 @@ class Editor:
             min(map(zipf, edit.written), default=UNKNOWN),
             any(zipf(word) == UNKNOWN for word in edit.heard),
             bool(edit.heard) and self._sentence_words.issuperset(edit.heard),
+            not self._named.isdisjoint(edit.heard),
+            bool(edit.written) and self._skip_words.issuperset(edit.written),
             math.log(1 + pieces),
             any(word in numbers for word in edit.heard),
             any(word in numbers for word in edit.written),
