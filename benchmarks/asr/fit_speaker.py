@@ -1,6 +1,6 @@
 """Fits the model that finds the speaker, and writes wyoming_eveflow/asr/speaker.onnx.
 
-python -m benchmarks.asr.fit_speaker [--scenes 6000] [--epochs 30]
+python -m benchmarks.asr.fit_speaker [--scenes 8000] [--epochs 20]
 
 It needs torch, which nothing else in the benchmarks does. Only the fitting half of each set of
 recordings is used.
@@ -19,7 +19,7 @@ from harness.paths import CACHE
 from wyoming_eveflow.asr import frame_features as columns
 from wyoming_eveflow.asr.speaker import MODEL_FILE
 
-WIDTH = 28
+WIDTH, VOICE_WIDTH = 32, 12
 BATCH = 32
 SHARD = 500
 
@@ -30,7 +30,10 @@ class SpeakerModel(torch.nn.Module):
     def __init__(self):
         super().__init__()
         self.mix = torch.nn.Linear(columns.COLUMNS + 1, WIDTH)
-        self.context = torch.nn.LSTM(WIDTH, WIDTH, 2, bidirectional=True)
+        self.nearby = torch.nn.LSTM(WIDTH, WIDTH, bidirectional=True)
+        self.prominence = torch.nn.Linear(2 * WIDTH, 1)
+        self.voice = torch.nn.Linear(3 * WIDTH, VOICE_WIDTH)
+        self.context = torch.nn.LSTM(2 * (WIDTH + VOICE_WIDTH), WIDTH, bidirectional=True)
         self.decide = torch.nn.Linear(2 * WIDTH, 2)
 
     def forward(self, features):
@@ -49,7 +52,13 @@ class SpeakerModel(torch.nn.Module):
             periodicity * 4 - 1,
             chance * 2 - 1,
         )
-        return self.decide(self.context(self.mix(torch.cat(signs, -1)))[0])
+        mixed = self.mix(torch.cat(signs, -1))
+        nearby = self.nearby(mixed)[0]
+        # Each frame's voice is compared with the most prominent one, however long ago that spoke.
+        voice = self.voice(torch.cat([mixed, nearby], -1))
+        shares = (self.prominence(nearby) * 4 + below_speech / 4).softmax(0)
+        difference = voice - (shares * voice).sum(0, keepdim=True)
+        return self.decide(self.context(torch.cat([nearby, difference, difference.abs()], -1))[0])
 
 
 def scenes(count, half):
@@ -119,8 +128,8 @@ def fit(training, held_out, epochs):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scenes", type=int, default=6000)
-    parser.add_argument("--epochs", type=int, default=30)
+    parser.add_argument("--scenes", type=int, default=8000)
+    parser.add_argument("--epochs", type=int, default=20)
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)

@@ -10,6 +10,7 @@ from functools import cache
 import numpy as np
 import soxr
 
+from benchmarks.data.varied_speech import REPORT_VOICES
 from harness import rooms
 from harness.corpus import clips
 from harness.mixing import at_level, clang, hiss, silence, trimmed
@@ -19,25 +20,29 @@ from wyoming_eveflow.voice_activity import FRAME, VoiceActivity
 
 SECONDS = 12
 LENGTH = SECONDS * SAMPLE_RATE
-# Each set's share of the speakers. No English Piper voice is among them: those are reported on.
+# Each set's share of the speakers.
 SPEAKERS = {
-    "orders": 0.32,
-    "librispeech": 0.33,
+    "orders": 0.27,
+    "librispeech": 0.3,
     "wake": 0.12,
-    "words": 0.08,
-    "commands-other-languages": 0.15,
+    "words": 0.07,
+    "commands-other-languages": 0.12,
+    "names": 0.12,
 }
 # Each background's share of the scenes, and how many decibels below the speaker it may be.
 BACKGROUNDS = {
-    "quiet": (0.27, 30, 80),
-    "television": (0.34, 8, 17),
-    "far television": (0.08, 17, 30),
+    "quiet": (0.23, 30, 80),
+    "television": (0.42, 8, 16),
+    "far television": (0.08, 16, 30),
     "reply": (0.06, 9, 28),
     "babble": (0.06, 6, 22),
-    "music": (0.06, 4, 22),
-    "kitchen": (0.06, 3, 22),
-    "noise": (0.07, 0, 22),
+    "music": (0.05, 4, 22),
+    "kitchen": (0.04, 3, 22),
+    "noise": (0.06, 0, 22),
 }
+# The speaker begins within one of these many seconds.
+LEADS = (0.1, 1, 1, 2, 3.5, 4.5)
+ONE_VOICE_SETS = ("names", "commands-other-languages")
 VOICES = ("television", "far television", "reply", "babble")
 
 
@@ -56,14 +61,14 @@ def scene(seed, half):
     speech = _sounding(background, 25) & (kind in VOICES)
     samples, speaker = background + hiss(SECONDS, -random.uniform(40, 90), seed), speech & False
     if has_speaker := kind in VOICES or random.random() < 0.8:
-        voice, speaker = _speaker(random, half)
+        voice, speaker = _speaker(random, half, talks_on=seed % 8 == 0)
         samples += voice
     if not has_speaker or random.random() < 0.2:
         samples += _interruption(random, half)
     # Gain control has often been running since before the wake phrase.
     past = background[::-1][: random.choice([0, 3 * SAMPLE_RATE])]
     samples = at_level(np.concatenate([past, samples]), random.uniform(-48, -12))
-    if random.random() < 0.28:
+    if random.random() < 0.33:
         samples = rooms.speex(samples)
     frames = (np.round(samples[-LENGTH:].clip(-1, 1) * 32768) / 32768).reshape(-1, FRAME)
     features = frame_features(frames, VoiceActivity().chances(frames))
@@ -100,8 +105,11 @@ def everyday_noises(half):
 @cache
 def _speakers(name, half):
     if name == "librispeech":
-        return [clip for reader in rooms.readers(half) for clip in reader[:30]]
-    return rooms.half_of(clips(name), half)[:: 3 if name == "wake" else 1]
+        return [clip for reader in rooms.readers(half) for clip in reader[:45]]
+    if name == "names":
+        reported = {voice.split("-")[1] for voice in REPORT_VOICES}
+        return [c for c in clips(name) if (c.row["voice"] in reported) == (half == "report")]
+    return rooms.half_of(clips(name), half)[:: 2 if name == "wake" else 1]
 
 
 @cache
@@ -109,12 +117,17 @@ def _words(path):
     return trimmed(rooms.recording(path))
 
 
-def _speaker(random, half):
-    """The speaker's voice at 0 dB, and the frames in which it sounds."""
+def _speaker(random, half, talks_on):
+    """The speaker's voice at 0 dB, and the frames in which it sounds.
+
+    One who `talks_on` does so as a television would, lest that alone seem to mark a television.
+    """
     group = _speakers(random.choice(list(SPEAKERS), p=list(SPEAKERS.values())), half)
     words = _words(group[random.integers(len(group))].path)
-    if len(words) > 6 * SAMPLE_RATE and random.random() < 0.55:
-        words = words[: _gap(words, random.uniform(1, 5))]
+    if (seconds := len(words) / SAMPLE_RATE) > 2.5 and random.random() < 0.4:
+        words = words[: _gap(words, random.uniform(0.8, min(4, seconds - 0.5)))]
+    if talks_on:
+        words = trimmed(_programme(random.uniform(4, 14), random, half, ONE_VOICE_SETS))
     if random.random() < 0.1:  # the satellite's chime hid the start
         words = words[min(2400, len(words) // 4) :]
     gains = np.ones(len(words), np.float32)
@@ -126,7 +139,7 @@ def _speaker(random, half):
         if random.random() < 0.3:
             pause = silence(random.uniform(0.2, random.choice([1, 1, 2.8])))
             words, gains = np.insert(words, gap, pause), np.insert(gains, gap, pause + 1)
-    lead = silence(random.uniform(0, random.choice([0.1, 1, 1, 2, 3.5, 4.5])))
+    lead = silence(random.uniform(0, random.choice([0.05, 1] if talks_on else LEADS)))
     voice = varied(np.concatenate([lead, words * gains, silence(1)]), random, 0.4)
     # Labelled before the echo and the softening, at the pace that the change of pitch left.
     plain = np.concatenate([lead, words, silence(1)])
@@ -148,14 +161,36 @@ def _background(kind, random, half):
         words = _words(group[random.integers(len(group))].path)
         return _fitted(varied(words[-random.integers(3000, 24000) :], random, 0.7))
     if kind == "quiet":
-        sound = rooms.quiet(seconds, seed)
-    elif kind == "noise":
+        return varied(rooms.quiet(2, seed), random, 0)[np.arange(LENGTH) % 25_000]
+    if kind == "noise":
         sound = rooms.joined(everyday_noises(half)[0], seconds, random)
     elif kind.endswith("television"):
-        return _fitted(varied(rooms.reading(seconds, random, half), random, 0.88))
+        return _fitted(varied(_programme(seconds, random, half), random, 0.75))
     else:
         sound = rooms.BACKGROUNDS[kind](seconds, seed, half)
     return _fitted(varied(sound, random, 0.2))
+
+
+def _programme(seconds, random, half, sets=("names", "orders", "commands-other-languages")):
+    """A reader, or talk with no pauses. Either may be compressed, as broadcasts are."""
+    if random.random() < (0.4 if sets == ONE_VOICE_SETS else 0.62):
+        sound = rooms.reading(seconds, random, half)
+    else:
+        group = _speakers(random.choice(sets), half)
+        first = group[random.integers(len(group))].row
+        alike = [
+            c for c in group if all(c.row.get(k) == first.get(k) for k in ("voice", "language"))
+        ]
+        sound = silence(0)
+        while len(sound) < (seconds + 1) * SAMPLE_RATE:
+            words = at_level(_words(alike[random.integers(len(alike))].path), -20)
+            sound = np.concatenate([sound, words, silence(random.exponential(0.2))])
+        sound = sound[random.integers(SAMPLE_RATE) :][: round(seconds * SAMPLE_RATE)]
+    if random.random() < 0.15:
+        levels = sound[: len(sound) // 1600 * 1600].reshape(-1, 1600).std(axis=1)
+        gains = np.maximum(levels / levels.max(), 0.1) ** -0.5
+        sound = sound * np.interp(np.arange(len(sound)) / 1600 - 0.5, range(len(gains)), gains)
+    return sound.astype(np.float32)
 
 
 def _interruption(random, half):

@@ -67,7 +67,8 @@ class CommandSegmenter:
         if end > len(self._frames):
             return None
         # A television is already talking when a request begins, and a speaker seldom is.
-        in_doubt = part.certainty < _SURE or part.start == self._stream.skipped == 0
+        was_talking = self._stream.skipped + part.start * FRAME < 2 * FRAME
+        in_doubt = was_talking or part.certainty < _SURE
         return Pause(seconds_in(len(self._frames) - part.end), self._segment(start, end), in_doubt)
 
     def finish(self) -> list[Segment]:

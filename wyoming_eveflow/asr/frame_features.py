@@ -9,7 +9,7 @@ from ..voice_activity import FRAME
 
 BANDS = 14
 #: The columns. The whole frame's level and each band's come first, in decibels.
-LEVELS = slice(0, 1 + BANDS)
+LEVEL, LEVELS = 0, slice(0, 1 + BANDS)
 FALL, PITCH, PERIODICITY, SPEECH_CHANCE = range(LEVELS.stop, LEVELS.stop + 4)
 COLUMNS = SPEECH_CHANCE + 1
 
@@ -30,7 +30,7 @@ def frame_features(frames: Samples, speech_chances: Samples) -> Samples:
     halves = frames.reshape(-1, 2, FRAME // 2).var(axis=2) + _SILENT
     correlation = np.fft.irfft(spectrum[:, : _FFT_SIZE // 4 + 1])
     features = np.empty((len(frames), COLUMNS), np.float32)
-    features[:, 0] = 10 * np.log10(halves.mean(axis=1))
+    features[:, LEVEL] = 10 * np.log10(halves.mean(axis=1))
     features[:, 1 : LEVELS.stop] = 10 * np.log10(spectrum**2 @ _FILTERS / FRAME**2 + _SILENT)
     # An echo keeps a sound from dying away quickly.
     features[:, FALL] = np.tanh(np.log10(halves[:, 0] / halves[:, 1]))

@@ -12,12 +12,17 @@ import numpy as np
 
 from ..audio import Samples
 from ..runtime import Runtime, Session
+from ..voice_activity import frames_in
+from .frame_features import LEVEL, SPEECH_CHANCE
 
 MODEL_FILE = Path(__file__).with_name("speaker.onnx")
 
 # A frame is kept unless it is this unlikely to be the speaker's, beside the likeliest frame.
 # Losing a word is several times worse than keeping one of the television's.
 _KEPT_SHARE = 0.2
+# Someone who talks for longer than a command may grow this much louder as they go. The model
+# would take their first sentence for a television's.
+_LONG_SPEECH, _OWN_RANGE_DB = frames_in(4), 9
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,12 @@ def find_speaker(features: Samples) -> SpeakerPart | None:
     # The stretch with the greatest sum, so that a dip in a pause doesn't split a command.
     sums = np.concatenate([[0], np.cumsum(inside - _KEPT_SHARE * certainty)])
     end = int((sums - np.minimum.accumulate(sums)).argmax())
-    return SpeakerPart(int(sums[: end + 1].argmin()), end, certainty)
+    start = int(sums[: end + 1].argmin())
+    if end - start > _LONG_SPEECH:
+        levels = np.where(features[:, SPEECH_CHANCE] > 0.5, features[:, LEVEL], -np.inf)
+        if (levels[:start] > levels[start:end].max() - _OWN_RANGE_DB).any():
+            start = int(np.isfinite(levels).argmax())
+    return SpeakerPart(start, end, certainty)
 
 
 def voice_chances(features: Samples) -> Samples:
