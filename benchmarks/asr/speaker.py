@@ -25,11 +25,8 @@ from wyoming_eveflow.asr.decoder import Decoded
 from wyoming_eveflow.asr.end_of_command import has_ended
 from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.audio import SAMPLE_RATE
-from wyoming_eveflow.guide_sources import CompiledGuides, GuideFiles
-from wyoming_eveflow.options import Options
 from wyoming_eveflow.parakeet.install.store import DEFAULT_MODEL, load_parakeet
 from wyoming_eveflow.runtime import Cancellation, Runtime
-from wyoming_eveflow.settings import GuideSettings
 from wyoming_eveflow.voice_activity import FRAME
 
 # What the true span keeps on each side of the words.
@@ -50,8 +47,7 @@ def recognizer():
 
 @cache
 def guides_for(home):
-    settings = GuideSettings((), 1, "en", home.layer)
-    return CompiledGuides.of(recognizer().decoder, GuideFiles(Options()), settings).guides
+    return home.guides(recognizer().decoder)
 
 
 def ended_by_client(trial):

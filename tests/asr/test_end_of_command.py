@@ -16,9 +16,9 @@ modes = st.sampled_from(["fast", "relaxed"])
 kinds = st.sampled_from(Completeness)
 
 
-def said(kind):
+def said(kind, text="some words"):
     is_sentence = kind not in (Completeness.FREE, Completeness.UNFINISHED)
-    return Decoded("words", "words", "words", is_sentence, kind)
+    return Decoded(text, text, text, is_sentence, kind)
 
 
 def needed_pause(mode, kind, in_doubt=False):
@@ -43,6 +43,12 @@ def test_a_voice_that_may_be_a_television_gets_longer_unless_it_says_a_command()
     assert needed_pause("fast", Completeness.WHOLE, True) == needed_pause(
         "fast", Completeness.WHOLE
     )
+
+
+def test_a_single_word_that_may_be_a_televisions_is_no_reason_to_hurry():
+    word = said(Completeness.WHOLE, "One.")
+    assert has_ended("fast", 2, Pause(1, SEGMENT), word)
+    assert not has_ended("fast", 2, Pause(1, SEGMENT, in_doubt=True), word)
 
 
 @given(modes, st.floats(0, 14.9))

@@ -38,7 +38,7 @@ def has_ended(mode: Mode, seconds: float, pause: Pause | None, said: Decoded | N
     if said is None or not said.text:
         is_due, kind = seconds >= NOBODY_SPEAKS_SECONDS, Completeness.FREE
     else:
-        # A television hardly ever says a command, and seldom pauses for this long.
-        awaits_speaker = pause.in_doubt and not said.is_sentence
+        # A television hardly ever says a command of several words, and seldom pauses for this long.
+        awaits_speaker = pause.in_doubt and not (said.is_sentence and " " in said.text)
         is_due, kind = True, Completeness.UNFINISHED if awaits_speaker else said.completeness
     return is_due and pause.seconds >= _PAUSES[kind][mode]
