@@ -1,8 +1,8 @@
 """The beam search over Parakeet's output. A guide says which texts it may write."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from heapq import heappop, heappush
+from heapq import heapify, heappop, heappush
 from itertools import count
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -53,6 +53,8 @@ class Beam:
     temperature: float = 1.0
     #: How many of a hypothesis's likeliest pieces are offered to the guide.
     pieces: int = 48
+    #: The width at the first piece. It halves with each piece, down to `width`.
+    first_width: int = 0
 
 
 class Result(NamedTuple, Generic[State]):
@@ -76,7 +78,7 @@ class GuidedSearch(Generic[State]):
         self._beam = beam
         self._limit = limit
         self._states: dict[Hypothesis, State] = {}
-        self._turns = count()
+        self._opening_width = beam.first_width
         self._results: list[Result[State]] = []
 
     @property
@@ -93,27 +95,38 @@ class GuidedSearch(Generic[State]):
         states = [self._states.get(hypothesis, self._guide.start) for hypothesis in beam]
         for hypothesis, state in zip(beam, states, strict=True):
             self._note_if_whole(hypothesis, state)
-        options = [
-            (rank, place, token)
+        width = max(self._beam.width, self._opening_width)
+        self._opening_width //= 2
+        kept: dict[State, Hypothesis] = {}
+        for state, source, token in self._steps_in_order(beam, states):
+            if state not in kept:
+                kept[state] = source.extended(token)
+                if len(kept) == width:
+                    break
+        self._states = {hypothesis: state for state, hypothesis in kept.items()}
+        return list(self._states)
+
+    def _steps_in_order(
+        self, beam: list[Hypothesis], states: list[State]
+    ) -> Iterator[tuple[State, Hypothesis, int]]:
+        """Best first, down to the beam's depth. The guide is asked only as far as is needed."""
+        turns = count()
+        # A piece stands for its steps until they are known, which can only make it dearer.
+        queue: list[tuple[float, int, int, int, State | None]] = [
+            (rank, next(turns), place, token, None)
             for place, state in enumerate(states)
             for rank, token in self._ranked_pieces(beam[place], state)
         ]
-        steps: list[tuple[float, int, State, int, int]] = []
-        reached: set[State] = set()
-        self._states, worst = {}, np.inf
-        # A step's price is known only once it is taken, so dear ones wait for their turn.
-        for rank, place, token in [*sorted(options), (np.inf, -1, -1)]:
-            while steps and steps[0][0] <= min(rank, worst) and len(reached) < self._beam.width:
-                own_rank, _, state, source, piece = heappop(steps)
-                if state not in reached:
-                    reached.add(state)
-                    self._states[beam[source].extended(piece)] = state
-                    worst = min(worst, own_rank + self._beam.depth)
-            if place < 0 or rank > worst or len(reached) == self._beam.width:
-                break
-            for state, price in self._guide.steps(states[place], beam[place], token):
-                heappush(steps, (rank + price, next(self._turns), state, place, token))
-        return list(self._states)
+        heapify(queue)
+        worst = np.inf
+        while queue and queue[0][0] <= worst:
+            rank, _, place, token, reached = heappop(queue)
+            if reached is None:
+                for state, price in self._guide.steps(states[place], beam[place], token):
+                    heappush(queue, (rank + price, next(turns), place, token, state))
+            else:
+                worst = min(worst, rank + self._beam.depth)
+                yield reached, beam[place], token
 
     def _note_if_whole(self, hypothesis: Hypothesis, state: State) -> None:
         if (price := self._guide.ending_price(state)) is not None:

@@ -33,6 +33,8 @@ class Window:
     followers: Tokens
     #: Whether running out of frames also ends it.
     may_run_out: bool
+    #: If given, a factor for each frame on the probability of passing it with a blank.
+    passing: Sequence[float] = ()
 
 
 @dataclass(eq=False, slots=True)
@@ -67,8 +69,12 @@ class Hypothesis:
         self.odds.append(odds)
         self.durations.append(durations)
         passed = self.reach[frame] * float(odds[-1])
+        stop, passing = self.window.end.stop, self.window.passing
         for duration, chance in enumerate(durations):
-            self.reach[min(frame + (duration or 1), self.window.end.stop)] += passed * chance
+            # Each longer blank passes one frame more. Durations 0 and 1 both pass only this one.
+            if passing and duration != 1 and (last := frame + max(duration - 1, 0)) < stop:
+                passed *= passing[last]
+            self.reach[min(frame + (duration or 1), stop)] += passed * chance
 
     def costs(self, tokens: Tokens | slice) -> Floats:
         """Of the pieces so far with each of these tokens next."""

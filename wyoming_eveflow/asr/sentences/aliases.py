@@ -14,10 +14,10 @@ from rapidfuzz.process import cdist
 from ...pronunciation import traits_of
 from ..transcript import Span, Transcript
 
-PRICE, PRICE_PER_TRAIT = 2.0, 1.0
-MOST_WORDS = 3
-PER_SPAN = 3
-LEAST_LIKENESS = 0.55
+# In nats: about what the model charges for a familiar spelling that is as far from its own.
+_PRICE, _PRICE_PER_TRAIT = 2.0, 1.0
+# These bound the work. Past them, the search would only find sentences that are then turned down.
+_MOST_WORDS, _PER_SPAN, _LEAST_LIKENESS = 3, 3, 0.55
 
 
 class Alias(NamedTuple):
@@ -45,15 +45,15 @@ def find_aliases(
     for span, name in names:
         if transcript.written(span).lower() != name.lower():
             yield Alias(transcript.tokens_of(span), name, -1e-3)
-    spans = list(transcript.spans(MOST_WORDS))
+    spans = list(transcript.spans(_MOST_WORDS))
     heard = traits_of([span.said for span in spans], language)
     for texts, traits in known:
         likeness = cdist(
-            heard, traits, scorer=Indel.normalized_similarity, score_cutoff=LEAST_LIKENESS
+            heard, traits, scorer=Indel.normalized_similarity, score_cutoff=_LEAST_LIKENESS
         )
         for span, own, row in zip(spans, heard, likeness, strict=True):
             near = np.flatnonzero(row)
-            for place in near[np.argsort(-row[near], kind="stable")[:PER_SPAN]]:
+            for place in near[np.argsort(-row[near], kind="stable")[:_PER_SPAN]]:
                 if texts[place].lower() != span.said:
-                    price = PRICE + PRICE_PER_TRAIT * Indel.distance(own, traits[place])
+                    price = _PRICE + _PRICE_PER_TRAIT * Indel.distance(own, traits[place])
                     yield Alias(transcript.tokens_of(span), texts[place], price)

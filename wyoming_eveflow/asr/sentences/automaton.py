@@ -24,6 +24,7 @@ class Junction:
     def __init__(self, automaton: "Automaton", rests: frozenset[_Rest]) -> None:
         self._automaton = automaton
         self._rests = rests
+        self.is_first = rests == automaton.whole
 
     @cached_property
     def words(self) -> "WordTable[tuple[str, Entry, Junction]]":
@@ -104,15 +105,9 @@ class State:
 
     @cached_property
     def next_letters(self) -> frozenset[str]:
-        """Those that may follow, outside any wildcard."""
+        """Those that may follow, outside any wildcard or skip word."""
         letters = {letter for table, prefix, _ in self._begun for letter in table.after(prefix)}
-        if self._after_space and self._junctions:
-            letters |= self._automaton.skip_words.first_letters
         return frozenset(letters.union(*(junction.first_letters for junction in self._junctions)))
-
-    @cached_property
-    def takes_wildcard(self) -> bool:
-        return bool(self.in_wildcard) or any(junction.wildcards for junction in self._junctions)
 
     @property
     def may_go_on(self) -> bool:
@@ -120,7 +115,7 @@ class State:
         return any(j.words.entries or j.lists or j.wildcards for j in self._junctions)
 
     def after(self, letters: str, freely: bool = False) -> "State | None":
-        """Spaces only mark where words may end. A wildcard takes only letters said `freely`."""
+        """Spaces only mark where words may end. Wildcards and skip words need `freely`."""
         state: State | None = self
         for letter in letters:
             if state is None:
@@ -137,7 +132,7 @@ class State:
     def _letter(self, letter: str, freely: bool) -> "State | None":
         begun: set[_Begun] = set()
         reached: set[Junction] = set()
-        for table, prefix, leads_to in (*self._begun, *self._beginning_with(letter)):
+        for table, prefix, leads_to in (*self._begun, *self._beginning_with(letter, freely)):
             prefix += letter
             if table.continues(prefix):
                 begun.add((table, prefix, leads_to))
@@ -145,10 +140,12 @@ class State:
                 reached.update(leads_to or (after for _, _, after in entries))
         in_wildcard = self.in_wildcard if freely else _NOWHERE
         if freely and self._after_space:
-            in_wildcard |= {after for j in self._junctions for _, after in j.wildcards}
+            # Any speech at all would be the start of a sentence that opens with a wildcard.
+            inner = (junction for junction in self._junctions if not junction.is_first)
+            in_wildcard |= {after for junction in inner for _, after in junction.wildcards}
         return self._automaton.state(frozenset(begun), frozenset(reached), in_wildcard, False)
 
-    def _beginning_with(self, letter: str) -> Iterator[_Begun]:
+    def _beginning_with(self, letter: str, freely: bool) -> Iterator[_Begun]:
         for junction in self._junctions:
             if letter in junction.words.first_letters:
                 yield junction.words, "", None
@@ -156,7 +153,7 @@ class State:
                 if letter in table.first_letters:
                     yield table, "", frozenset([after])
         skip_words = self._automaton.skip_words
-        if self._after_space and self._junctions and letter in skip_words.first_letters:
+        if freely and self._after_space and self._junctions and letter in skip_words.first_letters:
             yield skip_words, "", self._junctions
 
 
@@ -169,7 +166,7 @@ class Automaton:
         #: Of the templates' own words.
         self.sounds = sounds
         self.words = frozenset(map(fold, sounds.texts))
-        self._sentences = sentences
+        self.whole: frozenset[_Rest] = frozenset([(sentences, None)])
         self.skip_words = WordTable(skip_words)
         self._known: dict[object, Any] = {}
 
@@ -177,7 +174,7 @@ class Automaton:
     def first_junction(self) -> Junction:
         if len(self._known) > _MOST_REMEMBERED:
             self._known = {}
-        return self.junction(frozenset([(self._sentences, None)]))
+        return self.junction(self.whole)
 
     @property
     def start(self) -> State:

@@ -18,10 +18,8 @@ class Completeness(Enum):
 
 
 def completeness_of(automaton: Automaton, text: str) -> Completeness:
-    first, _, rest = letters_of(text, " ").partition(" ")
-    # Any speech at all is the beginning of a sentence that starts with a wildcard.
-    started = automaton.start.after(first) if first else None
-    state = started and started.after(f" {rest} ", freely=True)
+    letters = letters_of(text, " ")
+    state = automaton.start.after(f"{letters} ", freely=True) if letters else None
     if state is None or any(junction.ends for junction in state.in_wildcard):
         return Completeness.FREE
     if not state.is_whole:

@@ -1,5 +1,6 @@
 """Searches the audio for the sentences that come closest to it."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
@@ -17,9 +18,15 @@ from .automaton import Automaton, State
 from .letters import NUMBER_MARK, letters_of, letters_of_digit
 from .parser import Sentence, parse
 
-BEAM = Beam(width=8, depth=10.0, runners_up=6.0, pieces=24)
-BONUS_PER_LETTER = 1.0
-MOST_COST = 35.0
+# The search only proposes, so these trade time for the chance that the right sentence is among its
+# results. `benchmarks.asr.fit_choice` prints that chance. The beam opens wide because the model
+# has many ways to start a sentence, whatever it hears.
+_BEAM = Beam(width=8, first_width=16, depth=10.0, runners_up=7.0, pieces=32)
+_BONUS_PER_LETTER = 0.75
+# The model passes over speech almost for free, so each heard letter that is passed has a price.
+_SKIP_PRICE = 0.5
+# Over the best path's cost. The choice would accept nothing dearer.
+_MOST_COST = 35.0
 # Such as the comma and the space of ", 5".
 _MOST_MARKS_IN_A_ROW = 2
 
@@ -43,11 +50,14 @@ def find_sentences(
     """The likeliest wording of each likely action, best first."""
     vocabulary = lattice.vocabulary
     everywhere = range(lattice.frame_count)
-    window = Window(lattice.start, range(1), everywhere, vocabulary.markers[:0], True)
+    passing = [1.0] * lattice.frame_count
+    for step in best_path:
+        passing[step.frame] *= math.exp(-_SKIP_PRICE * vocabulary.lengths[step.token])
+    window = Window(lattice.start, range(1), everywhere, vocabulary.markers[:0], True, passing)
     guide = _SentenceGuide(
         automaton, _piece_letters(vocabulary, alphabet), aliases, [step.token for step in best_path]
     )
-    search = GuidedSearch(window, guide, BEAM, sum(step.cost for step in best_path) + MOST_COST)
+    search = GuidedSearch(window, guide, _BEAM, sum(step.cost for step in best_path) + _MOST_COST)
     lattice.run([search])
     found: dict[object, Candidate] = {}
     for result in search.results:
@@ -115,8 +125,7 @@ class _Progress:
 class _SentenceGuide:
     """Each letter earns a bonus, up to as many as the best path has.
 
-    The model skips speech almost for free once it has begun to, so a sentence with fewer letters
-    than that pays the bonus that it has missed.
+    A sentence with fewer letters than that pays the bonus that it has missed.
     """
 
     def __init__(
@@ -141,12 +150,12 @@ class _SentenceGuide:
         if state.forced:
             pieces = np.array(state.forced[:1], np.intp)
         else:
-            # Punctuation and a wildcard's words are taken only where the model would write them.
+            # Punctuation, skip words and a wildcard's words are taken only where the model would write them.
             likeliest = self._likeliest[hypothesis] = hypothesis.likeliest_piece()
             groups = self._pieces.starting_with(_spaced(state.state).next_letters)
             pieces = np.concatenate([*groups, self._always, [likeliest]])
         earned = np.minimum(state.letters + self._pieces.lengths[pieces], self._heard_letters)
-        return pieces, BONUS_PER_LETTER * earned
+        return pieces, _BONUS_PER_LETTER * earned
 
     def steps(
         self, state: _Progress, hypothesis: Hypothesis, token: int
@@ -155,9 +164,7 @@ class _SentenceGuide:
         if state.forced:
             yield _Progress(state.state, earned, state.forced[1:], state.text, state.price), 0
             return
-        is_likeliest = self._likeliest[hypothesis] == token
-        # A sentence that starts with a wildcard would keep any speech in the beam.
-        freely = is_likeliest and state.letters > 0
+        freely = self._likeliest[hypothesis] == token
         following = _spaced(state.state).next_letters
         for alias, letters in self._aliases.get(token, ()):
             found = freely and alias.price <= 0
@@ -176,4 +183,4 @@ class _SentenceGuide:
     def ending_price(self, state: _Progress) -> float | None:
         if state.forced or not state.state.is_whole:
             return None
-        return BONUS_PER_LETTER * max(self._heard_letters - state.letters, 0)
+        return _BONUS_PER_LETTER * max(self._heard_letters - state.letters, 0)
