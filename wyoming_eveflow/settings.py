@@ -102,7 +102,7 @@ class GuideSettings:
 
 @dataclass(frozen=True)
 class Settings:
-    """`layer` is None until Home Assistant first pushes one."""
+    """The operator's options under Home Assistant's layer, which is None until first pushed."""
 
     options: Options
     layer: Layer | None = None

@@ -1,8 +1,9 @@
-"""Fits the weights in `asr/names/name_scoring.py`, on speech that no benchmark reports on.
+"""Fits and writes asr/names/name_weights.json, on speech that no benchmark reports on.
 
 Needs the `flite` program.
 """
 
+import json
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from benchmarks.data import name_utterances
 from benchmarks.data.name_utterances import as_said, mentions
 from wyoming_eveflow.asr.names.hotwords import Hotword
 from wyoming_eveflow.asr.names.matches import without_overlaps
-from wyoming_eveflow.asr.names.name_scoring import Evidence
+from wyoming_eveflow.asr.names.name_scoring import WEIGHTS_FILE, Evidence
 from wyoming_eveflow.asr.names.name_search import most_rivals
 from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.asr.rescoring import MOST_SPELLING_COST
@@ -88,7 +89,7 @@ def main():
         for frames in name_utterances.segment_frames(recognizer, u)
         for contest in contests(recognizer.decoder, u.clip.text, u.listed, frames)
     ]
-    print("WEIGHTS =", fit(found))
+    WEIGHTS_FILE.write_text(json.dumps(fit(found)._asdict(), indent=1) + "\n")
 
 
 if __name__ == "__main__":

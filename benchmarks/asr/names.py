@@ -23,6 +23,7 @@ from wyoming_eveflow.asr.recognizer import Recognizer
 from wyoming_eveflow.runtime import Cancellation
 
 SNR_DB = 15
+SHAPED_A_RULE = ("Eufy", "Yeelight")
 STRENGTHS = (0.5, 0.7, 1.0, 1.4, 2.0)
 PEER_SCORES = (2.0, 3.0, 5.0)
 
@@ -30,6 +31,7 @@ PEER_SCORES = (2.0, 3.0, 5.0)
 def commands(extra=0):
     listed = (*name_utterances.word_list("names/hotwords.txt"), *more_names(extra))
     clips = [*corpus.clips("names"), *corpus.clips("commands")]
+    clips = [clip for clip in clips if clip.row.get("name") not in SHAPED_A_RULE]
     return [Utterance(clip, listed, clip.row.get("name", ""), SNR_DB) for clip in clips]
 
 

@@ -92,8 +92,8 @@ def home_commands():
     data, home = read_data("commands"), reported_home()
     outside = rooms.half_of(data["other_speech"], "report")
     return [
-        *spoken_commands(data["commands"], 270, home, REPORT_VOICES),
-        *spoken_commands(outside, 30, home, REPORT_VOICES, are_commands=False, seed=1),
+        *spoken_commands(data["commands"], 270, home, REPORT_VOICES, seed=10),
+        *spoken_commands(outside, 30, home, REPORT_VOICES, are_commands=False, seed=11),
     ]
 
 
@@ -106,7 +106,7 @@ def no_commands():
         naming(lacked, domains[name])[index % 2]
         for index, (name, lacked) in enumerate(read_data("homes")["report"]["absent"])
     ]
-    say = partial(spoken_commands, home=home, voices=REPORT_VOICES, are_commands=False, seed=2)
+    say = partial(spoken_commands, home=home, voices=REPORT_VOICES, are_commands=False, seed=12)
     readings = [clip for reader in rooms.readers("report") for clip in reader if clip.seconds < 3.5]
     return [
         *say(rooms.half_of(data["near_commands"], "report"), 100 - len(absent)),

@@ -93,8 +93,8 @@ near_commands:
   - when was the {light} {state}?
   - I turned {state} the {switch}
   - she turned {state} the {fan}
-  - turn {state} the
   - set a timer for
+  - turn {state} the
   - set the {light} to
   - turn {state} the lights in the
   - lock the {lock} if I leave

@@ -4,7 +4,7 @@ report:
   area: [Kitchen, Living Room, Bedroom, Hall, Study, Bathroom, Dining Room, Garden, Utility Room, Snug, Playroom, Garage]
   floor: [Upstairs, Downstairs]
   light: [Hall light, Desk lamp, Lamp 1, Lamp 2, Lamp 3, Reading light, Floor lamp, Porch light, Bedside lamp, Stair lights,
-    Island pendants, Mirror light, Fairy lights, Chandelier, Night light, Govee strip, Nanoleaf, Yeelight, Sconces,
+    Island pendants, Mirror light, Fairy lights, Chandelier, Night light, Govee strip, Nanoleaf, Twinkly, Sconces,
     Priya's lamp, TV backlight, Patio lights, Worktop lights, Lava lamp, Kallax lights, Cellar light]
   switch: [Coffee machine, Gaggia, Kettle, Towel rail, Electric blanket, Pond pump, Dehumidifier, 3D printer, Kasa plug,
     Fish tank, Sprinklers, Christmas tree, Toaster, Wi-Fi router, Socket 4]
@@ -26,7 +26,7 @@ report:
     [Porch light, torch light], [Night light, right light], [Stair lights, star lights], [Reading light, heating light],
     [Fairy lights, dairy lights], [Lava lamp, larder lamp], [Pond pump, pool pump], [Fish tank, fuel tank], [Socket 4, socket five],
     [Tower fan, shower fan], [Loft fan, left fan], [Toaster, roaster], [Cellar light, ceiling light], [Radio, radiator],
-    [Left blind, loft blind], [Side gate, wide gate], [Back door, bath door], [Shed lock, shop lock], [Front door, fridge door]]
+    [Right blind, white blind], [Side gate, wide gate], [Back door, bath door], [Shed lock, shop lock], [Front door, fridge door]]
 # The fitting homes are drawn from these, and from the hard names of names_tuning.tsv.
 fit:
   area: [Lounge, Office, Den, Attic, Basement, Nursery, Pantry, Porch, Workshop, Guest Room, Laundry, Gym, Yard, Library, Foyer,

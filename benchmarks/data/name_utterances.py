@@ -11,9 +11,12 @@ import numpy as np
 from benchmarks.data.name_speech import tuning_commands, tuning_names
 from benchmarks.report import rate_interval
 from harness import corpus, mixing, paths, scoring
+from wyoming_eveflow.asr.decoder import Decoded
 from wyoming_eveflow.asr.guides import Guides
 from wyoming_eveflow.asr.names.hotwords import Hotword
 from wyoming_eveflow.asr.segmenter import Segmenter
+from wyoming_eveflow.asr.sentences.grammar import Grammars
+from wyoming_eveflow.asr.sentences.sources import SentenceSources
 from wyoming_eveflow.parakeet.install.store import DEFAULT_MODEL, load_parakeet
 from wyoming_eveflow.runtime import Cancellation, Runtime
 from wyoming_eveflow.text import fold, spoken_forms
@@ -143,20 +146,19 @@ def segment_frames(recognizer, utterance):
 def transcripts(recognizer, utterances, strength=1.0):
     """As the server gives them. A strength of 0 is no biasing."""
 
+    built_in = Grammars(SentenceSources(), utterances[0].language or "en")
+
     @lru_cache(maxsize=1)
-    def compiled(listed, language):
+    def guides(listed, language):
         hotwords = map(Hotword, listed if strength else ())
-        return recognizer.decoder.compile(hotwords, strength, language or "en")
+        return Guides(recognizer.decoder.compile(hotwords, strength, language or "en"), built_in)
 
     def transcribe(u):
-        hotwords = compiled(u.listed, u.language)
-        texts = (
-            recognizer.transcribe_segment(
-                segment, Guides(hotwords), u.language, Cancellation()
-            ).text
-            for segment in u.segments
+        own = guides(u.listed, u.language)
+        parts = (
+            recognizer.transcribe_segment(s, own, u.language, Cancellation()) for s in u.segments
         )
-        return " ".join(filter(None, texts))
+        return Decoded.joined(parts).text
 
     return [transcribe(utterance) for utterance in utterances]
 

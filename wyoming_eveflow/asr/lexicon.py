@@ -10,6 +10,7 @@ from ..text import fold
 #: On the Zipf scale, where 3 is once in a million words and "the" is 7.7.
 UNKNOWN = 2.0
 _ORDINARY = 4.0
+# wordfreq lists Croatian with its neighbours.
 _LIST_NAMES = {"hr": "sh"}
 
 

@@ -47,6 +47,8 @@ def _language(tag: str) -> str:
 
 
 class _Parser(argparse.ArgumentParser):
+    """A parser with one-line errors."""
+
     def error(self, message: str) -> NoReturn:
         """With no usage, which is long enough to hide the mistake."""
         if "COMMAND" in message or "unrecognized" in message:

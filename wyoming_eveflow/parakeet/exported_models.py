@@ -67,6 +67,8 @@ class ExportedEncoder:
 
 
 class _ExportedModel:
+    """What both layouts share."""
+
     def __init__(self, name: str, pieces: tuple[str, ...], encoder: ExportedEncoder) -> None:
         self.name = name
         self.pieces = pieces

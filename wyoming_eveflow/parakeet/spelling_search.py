@@ -19,11 +19,15 @@ _DEPTH = 5.0
 
 
 class _Prefix(NamedTuple):
+    """The start of a spelling."""
+
     letters: str
     last_token: int | None
 
 
 class _TrieGuide:
+    """Leads a search through a trie."""
+
     start = _Prefix("", None)
 
     def __init__(self, trie: Trie, vocabulary: Vocabulary) -> None:

@@ -29,6 +29,8 @@ def alphabets(text: str) -> set[str]:
 
 
 class Vocabulary:
+    """Tables over a model's pieces, indexed by token."""
+
     def __init__(self, pieces: Sequence[str]) -> None:
         self.blank = len(pieces)
         self.texts = ["" if _SPECIAL.fullmatch(p) else p.replace(WORD_START, " ") for p in pieces]

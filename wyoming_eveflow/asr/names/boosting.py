@@ -15,11 +15,12 @@ from .guards import keeps_meaning
 from .hotword_set import NameIndex
 from .matches import Match, spelled_names, without_overlaps
 
-# In nats. A first piece gets less, since nearly any word starts like some name.
+# These are set by hand, in nats, so that the greedy search errs toward leaving words alone.
+# A first piece gets less, since nearly any word starts like some name.
 _FIRST_PIECE_BOOST = 3.0
 _BOOST_PER_LETTER = 5.0
 _MOST_LETTERS_BOOSTED = 2
-# What a whole name may cost over the best path.
+# What a whole name may cost over the best path, and how like the heard words it must sound.
 _EARNED_PER_LETTER = 1.5
 _MOST_EARNED = 14.0
 _LEAST_LIKENESS = 0.75

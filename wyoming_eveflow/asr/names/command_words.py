@@ -75,7 +75,7 @@ _PLACES = {
 
 @dataclass(frozen=True)
 class CommandWords:
-    """The words are folded."""
+    """One language's, folded. They guard free text, where no sentence says what a word is for."""
 
     code: str
     switches: frozenset[str]

@@ -10,9 +10,12 @@ from ..lexicon import UNKNOWN, lexicon
 from ..transcript import Span, Transcript
 from .command_words import CommandWords
 
+# Enough for "on the" before a name.
 _CONTEXT_WORDS = 2
+# Such as the "w" of "Arlow".
 _STRAY_LETTERS = 2
-_PARTICLE = 3  # letters
+# The letters of "off".
+_PARTICLE = 3
 
 
 def keeps_meaning(transcript: Transcript, span: Span, form: str, language: CommandWords) -> bool:
@@ -36,6 +39,8 @@ def keeps_meaning(transcript: Transcript, span: Span, form: str, language: Comma
 
 @dataclass(frozen=True)
 class _Edit:
+    """A name in place of some heard words, with their neighbours."""
+
     before: list[str]
     heard: list[str]
     name: list[str]

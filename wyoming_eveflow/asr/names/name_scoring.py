@@ -1,7 +1,9 @@
 """Weighs what speaks for and against a name, as log-odds that it was said."""
 
+import json
 import math
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -25,7 +27,10 @@ _COMMONEST_ZIPF = 8.0
 
 
 class Evidence(NamedTuple):
-    """The "core" of a name, or of the heard words, is what is left without the words they share."""
+    """The signs for and against one name in one place.
+
+    The "core" of a name, or of the heard words, is what is left without the words they share.
+    """
 
     constant: float
     #: How alike the name and the heard words sound, from 0 to 1.
@@ -60,26 +65,9 @@ class Evidence(NamedTuple):
         return sum(value * weight for value, weight in zip(self, WEIGHTS, strict=True))
 
 
-# A multinomial logistic regression, printed by `python -m benchmarks.asr.fit_names`.
-WEIGHTS = Evidence(
-    constant=7.41,
-    likeness=4.03,
-    core_likeness=-4.22,
-    same_consonants=0.5,
-    empty_core=-3.19,
-    heard_cost=1.07,
-    heard_real_words=-0.69,
-    heard_capital=0.84,
-    surprise=0.04,
-    unknown_letters=0.14,
-    pieces=2.39,
-    after_article=1.41,
-    before_content_word=-1.49,
-    displaces_name=-3.53,
-    list_size=-0.34,
-    spelling_cost=-2.04,
-    sound_cost=-4.36,
-)
+#: A multinomial logistic regression, written by `python -m benchmarks.asr.fit_names`.
+WEIGHTS_FILE = Path(__file__).with_name("name_weights.json")
+WEIGHTS = Evidence(**json.loads(WEIGHTS_FILE.read_bytes()))
 
 
 def written_evidence(

@@ -17,7 +17,7 @@ from .matches import Match, spelled_names, without_overlaps
 from .name_scoring import WEIGHTS, Evidence, written_evidence
 from .shortlist import shortlist
 
-#: How sure the search must be of a name to write it.
+#: How sure the search must be of a name to write it: a false one is four times as bad as a miss.
 CERTAINTY = 0.8
 # Doubling a name's weight, or the strength, multiplies its odds by 2 to this power.
 _WEIGHT_POWER = 3

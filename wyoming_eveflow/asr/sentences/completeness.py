@@ -7,6 +7,8 @@ from .letters import letters_of
 
 
 class Completeness(Enum):
+    """How a text stands to the sentences."""
+
     #: A sentence that nothing can extend.
     WHOLE = auto()
     #: A sentence that may go on, as "turn off the lights" may.

@@ -57,6 +57,8 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Word:
+    """A template's own word, with the letters of each way to write it."""
+
     spellings: tuple[str, ...]
     entry: Entry
 
@@ -82,6 +84,8 @@ class Gap:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class End:
+    """The end of a template, with its intent."""
+
     meaning: Meaning
 
 
@@ -96,6 +100,8 @@ class Pair:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Choice:
+    """Any one of several parts."""
+
     options: "tuple[Node, ...]"
     size: int
 

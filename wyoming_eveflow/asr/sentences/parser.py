@@ -48,6 +48,8 @@ def parse(automaton: Automaton, text: str) -> Sentence | None:
 
 
 class _Parser:
+    """A shortest-path search over one text's letters and the junctions that they reach."""
+
     def __init__(self, automaton: Automaton, text: str) -> None:
         self._automaton = automaton
         self._text = text

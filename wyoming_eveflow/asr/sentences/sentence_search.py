@@ -150,7 +150,7 @@ class _SentenceGuide:
         if state.forced:
             pieces = np.array(state.forced[:1], np.intp)
         else:
-            # Punctuation, skip words and a wildcard's words are taken only where the model would write them.
+            # Punctuation, skip words and wildcards are taken only as the model writes them.
             likeliest = self._likeliest[hypothesis] = hypothesis.likeliest_piece()
             groups = self._pieces.starting_with(_spaced(state.state).next_letters)
             pieces = np.concatenate([*groups, self._always, [likeliest]])
