@@ -22,7 +22,7 @@ from wyoming_eveflow import checksums, memory
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.parakeet.builder.fingerprint import fingerprint
 from wyoming_eveflow.parakeet.built_model import BUILD_VERSION
-from wyoming_eveflow.parakeet.install import sources, store
+from wyoming_eveflow.parakeet.install import origins, store
 from wyoming_eveflow.parakeet.install.store import load_parakeet
 from wyoming_eveflow.runtime import Cancellation, Runtime
 
@@ -114,7 +114,7 @@ def test_a_cut_download_resumes_at_the_next_start_and_shows_progress(
     hub, load, monkeypatch, caplog
 ):
     monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 10_000)
-    monkeypatch.setattr(sources, "_REPORT_BYTES", 30_000)
+    monkeypatch.setattr(origins, "_REPORT_BYTES", 30_000)
     caplog.set_level("INFO")
     hub.damage = lambda body: body[: 50_000 * (hub.starts == [0])]
     with pytest.raises(ModelError, match="Can't download"):

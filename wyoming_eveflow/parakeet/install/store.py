@@ -37,7 +37,7 @@ from .installed import (
     total_size,
 )
 from .layouts import Layout, find_layout, list_folder
-from .sources import Folder, Hub, Source
+from .origins import Folder, Hub, Source
 from .verification import verify
 
 _LOGGER = logging.getLogger(__name__)
