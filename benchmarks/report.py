@@ -19,7 +19,7 @@ def hardware() -> str:
 def stock_exports() -> Path:
     """The int8 exports that the peers run, in the folders `onnx-asr` and `sherpa`."""
     if not (folder := os.environ.get("EVEFLOW_STOCK_EXPORTS")):
-        raise SystemExit("Set EVEFLOW_STOCK_EXPORTS; see docs/benchmarks.md")
+        raise SystemExit("Set EVEFLOW_STOCK_EXPORTS; see docs/reference/benchmarks.md")
     return Path(folder)
 
 

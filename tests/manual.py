@@ -15,7 +15,7 @@ from harness.synthesis import VOICES, speak
 ROOT = Path(__file__).parent.parent
 
 
-def example(containing, page="docs/install.md"):
+def example(containing, page="docs/guide/install.md"):
     """The first block of code on the page that holds the text."""
     blocks = re.findall(r"^```\w*\n(.*?)^```", (ROOT / page).read_text("utf-8"), re.M | re.S)
     return next(block for block in blocks if containing in block).replace("\\\n", " ")

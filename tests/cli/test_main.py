@@ -11,7 +11,7 @@ from harness.serving import environment, run_command
 from wyoming_eveflow.cli import main as cli
 from wyoming_eveflow.options import Options, default_threads
 
-MANUAL = Path(__file__).parents[2] / "docs/configuration.md"
+MANUAL = Path(__file__).parents[2] / "docs/reference/configuration.md"
 
 
 @pytest.fixture

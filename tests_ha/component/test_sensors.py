@@ -27,7 +27,7 @@ async def test_a_wake_is_an_event(hass, server, entry):
 
 
 async def test_the_manuals_automation_answers_to_a_phrase(hass, server, entry):
-    manual = (ROOT / "docs/home-assistant.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/home-assistant.md").read_text(encoding="utf-8")
     automation = yaml.safe_load(manual.split("```yaml")[1].split("```")[0])
     assert await async_setup_component(hass, "automation", {"automation": automation})
     turned_on = async_mock_service(hass, "light", "turn_on")
