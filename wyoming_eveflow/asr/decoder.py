@@ -72,8 +72,13 @@ class Decoder:
             return Decoded(free, free, plain)
         automaton = guides.sentences.automaton(utterance.language)
         sentence = parse(automaton, free)
+        as_heard = completeness_of(automaton, free)
         if sentence is None and self._search == "beam":
             chosen = fitted_choice().choose(*utterance.find_sentences(automaton))
             sentence = chosen.sentence if chosen else None
-        text = sentence.text if sentence else free
-        return Decoded(text, free, plain, bool(sentence), completeness_of(automaton, text))
+        if sentence is None:
+            return Decoded(free, free, plain, False, as_heard)
+        # Words that begin a sentence may yet go on, whichever other sentence they come close to.
+        unfinished = as_heard == Completeness.UNFINISHED
+        completeness = as_heard if unfinished else completeness_of(automaton, sentence.text)
+        return Decoded(sentence.text, free, plain, True, completeness)

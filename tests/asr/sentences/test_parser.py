@@ -100,6 +100,7 @@ def sampled(expression, intents, block, lists, chance):
     return " ".join(sample(expression).split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", [code for code in LANGUAGES if get_intents(code)])
 def test_the_built_in_sentences_agree_with_hassil(language):
     """What hassil takes is a sentence, and is written so that it does the same, however spaced."""
