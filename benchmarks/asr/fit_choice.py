@@ -21,7 +21,7 @@ from wyoming_eveflow.runtime import Cancellation
 NETWORKS, HIDDEN, STEPS, DECAY = 4, 6, 500, 2e-3
 FOLDS = 4
 # Of the speech that is no command. Most of it here is a word or two from one.
-FALSE_SHARE = 0.02
+FALSE_SHARE = 0.025
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ def fit_and_write(contests):
         if c.is_command and odds > least_odds
     ]
     print(
-        f"From odds of {least_odds:.2f}, {FALSE_SHARE:.0%} of {others} others become commands. "
+        f"From odds of {least_odds:.2f}, {FALSE_SHARE:.1%} of {others} others become commands. "
         f"Of {sum(c.is_command for c in contests)} misheard commands, {sum(chosen)} come right and "
         f"{chosen.count(False)} wrong; {sum(any(c.right) for c in contests)} could."
     )

@@ -72,7 +72,7 @@ class Utterance:
         )
         list_size = sum(len(index.names) for index in self._indexes)
         editor = Editor(transcript, names, automaton, list_size, self._rescorer, language)
-        found = [c for c in found if not editor.invents_an_ending(c.text)][:_MOST_CANDIDATES]
+        found = [c for c in found if editor.is_admissible(c.text)][:_MOST_CANDIDATES]
         return found, editor.signs(found)
 
     def _best_path(self, booster: Booster | None = None) -> Transcript:

@@ -117,9 +117,20 @@ class Editor:
             if spelling("".join(heard[start:stop])) != spelling("".join(written[first:last]))
         ]
 
-    def invents_an_ending(self, text: str) -> bool:
-        """The model readily finishes a sentence for a speaker who hasn't."""
-        return any(e.at_end and not (e.heard or e.at_start) for e in self.edits(text))
+    def is_admissible(self, text: str) -> bool:
+        """Whether it neither ends with words that nobody said, nor swaps one number for another.
+
+        The model readily finishes a sentence for a speaker who hasn't, and hardly tells "fifty"
+        from "fifteen".
+        """
+        return not any(
+            (edit.at_end and not (edit.heard or edit.at_start))
+            or (self._has_number(edit.heard) and self._has_number(edit.written))
+            for edit in self.edits(text)
+        )
+
+    def _has_number(self, words: Sequence[str]) -> bool:
+        return not counting_words(self._language)[0].keys().isdisjoint(words)
 
     def signs(self, candidates: Sequence[Candidate]) -> list[list[Signs]]:
         """For each edit of each candidate."""
@@ -172,7 +183,6 @@ class Editor:
         heard, written, whole = traits_of([*texts, edit.replacement.form], language)
         shared = LCSseq.similarity(heard, written)
         heard_consonants, written_consonants = consonants_of(texts, language)
-        numbers = counting_words(language)[0]
         values = {
             word for part in candidate.sentence.values for word in words_as_said(part, language)
         }
@@ -199,8 +209,8 @@ class Editor:
             not self._named.isdisjoint(edit.heard),
             bool(edit.written) and self._skip_words.issuperset(edit.written),
             math.log(1 + pieces),
-            any(word in numbers for word in edit.heard),
-            any(word in numbers for word in edit.written),
+            self._has_number(edit.heard),
+            self._has_number(edit.written),
             writes_value := not values.isdisjoint(edit.written),
             writes_value * math.log(max(self._list_size / _SMALL_HOME, 1)),
         )
