@@ -39,6 +39,8 @@ _RULES = [
         (r"ng\b", "n"),
         (r"ai(?=[^aeiou\s])", "e"),
         (r"\bwr", "r"),
+        (r"\bwh(?=o(?:le|m|se|\b))", "h"),
+        (r"(?<![aeiou])a(?=lls?\b)", "o"),
         (r"\bx|\bps", "s"),
         (r"mb\b", "m"),
         (r"ph", "f"),

@@ -18,7 +18,7 @@ from wyoming_eveflow.asr.sentences.parser import parse
 from wyoming_eveflow.asr.utterance import Utterance
 from wyoming_eveflow.runtime import Cancellation
 
-NETWORKS, HIDDEN, STEPS, DECAY = 4, 6, 500, 2e-3
+NETWORKS, HIDDEN, STEPS, DECAY = 4, 6, 500, 3e-3
 FOLDS = 4
 # Of the speech that is no command. Most of it here is a word or two from one.
 FALSE_SHARE = 0.025

@@ -29,7 +29,7 @@ _ROOMS = [("kitchen", db) for db in (18, 18, 12, 6)] + [("noise", 15), ("noise",
 _ROOMS += [("music", 10), ("kitchen", 18), ("kitchen", 15), ("babble", 15)]
 # In more noise than this, nothing is "clearly spoken", and a near sound is a fair guess.
 _CLEAR_DB = 10
-_RARE = 0.3
+_NEAR_SOUND_WEIGHT, _LONE_WORD_WEIGHT = 0.6, 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +43,9 @@ class Recording:
     def weight(self, reading):
         """How common such a case is in a home, beside the rest. Near sounds are overdrawn here."""
         if reading is not self.readings[0]:
-            return _RARE
+            return _NEAR_SOUND_WEIGHT
         is_lone_word = not reading.home.names and not reading.home.custom
-        return _RARE if is_lone_word and reading.text not in _answers() else 1
+        return _LONE_WORD_WEIGHT if is_lone_word and reading.text not in _answers() else 1
 
     @property
     def samples(self):

@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeAlias
 
-from ...text import fold
 from .aliases import Sounds
 from .nodes import Choice, End, Entry, Gap, Meaning, Node, Pair, Values, Word, WordTable
 
@@ -165,7 +164,6 @@ class Automaton:
     ) -> None:
         #: Of the templates' own words.
         self.sounds = sounds
-        self.words = frozenset(map(fold, sounds.texts))
         self.whole: frozenset[_Rest] = frozenset([(sentences, None)])
         self.skip_words = WordTable(skip_words)
         self._known: dict[object, Any] = {}

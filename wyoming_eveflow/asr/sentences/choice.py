@@ -40,6 +40,8 @@ class ChoiceModel:
 
     def odds(self, edits: Sequence[Signs]) -> float:
         """That a sentence is right, which takes every one of its edits."""
+        if any(edit.names_something_else for edit in edits):
+            return 0.0
         signs = np.array(edits, np.float32).reshape(len(edits), len(self.mean))
         surprise = float(np.logaddexp(0, -self.log_odds(signs)).sum())
         return float(1 / np.expm1(min(max(surprise, 1e-6), 50)))

@@ -19,6 +19,10 @@ from .letters import counting_words
 from .sentence_search import Candidate
 
 _SMALL_HOME = 100  # names
+# The model is 90% sure, of a word that is said once in 100,000.
+_CLEAR_COST, _EVERYDAY_ZIPF = -math.log(0.9), 4.0
+# A vowel has two, and a consonant three.
+_TRAITS_OF_A_SOUND = 2.5
 
 
 class Edit(NamedTuple):
@@ -57,12 +61,9 @@ class Signs(NamedTuple):
     rarest_heard: float
     rarest_written: float
     heard_no_word: float
-    #: Whether the heard words mean something in the sentences.
-    heard_sentence_words: float
-    #: Whether they are a hotword.
+    #: Whether the heard words are a hotword.
     heard_name: float
     written_skip_word: float
-    written_pieces: float
     heard_number: float
     written_number: float
     #: Whether the written words are a slot's value, such as a name.
@@ -74,8 +75,17 @@ class Signs(NamedTuple):
     unchanged_letters: float
     unchanged_share: float
     cost_per_piece: float
-    lead_over_next: float
     has_wildcard: float
+
+    @property
+    def names_something_else(self) -> bool:
+        """Whether a value would replace clear, everyday words that differ by more than a sound."""
+        return (
+            bool(self.writes_value)
+            and self.heard_cost < math.log(_CLEAR_COST + 0.1)
+            and self.rarest_heard >= _EVERYDAY_ZIPF
+            and min(self.traits_dropped, self.traits_added) > math.sqrt(_TRAITS_OF_A_SOUND)
+        )
 
 
 class Editor:
@@ -90,7 +100,6 @@ class Editor:
         rescorer: Rescorer,
         language: str,
     ) -> None:
-        self._sentence_words = automaton.words
         skipped = (entry.written for of in automaton.skip_words.entries.values() for entry in of)
         self._skip_words = set(words_as_said(" ".join(skipped), language))
         self._named = {word for _, name in names for word in words_as_said(name, language)}
@@ -144,7 +153,7 @@ class Editor:
             [
                 Signs(
                     *self._of_edit(edit, candidate, *costs[edit.replacement]),
-                    *self._of_sentence(candidate, own, candidates),
+                    *self._of_sentence(candidate, own),
                 )
                 for edit in own
             ]
@@ -186,7 +195,6 @@ class Editor:
         values = {
             word for part in candidate.sentence.values for word in words_as_said(part, language)
         }
-        pieces = sum(map(self._rescorer.vocabulary.fewest_pieces, edit.written))
         return (
             math.sqrt(spelling_cost + 1),
             math.sqrt(max(sound_cost, 0) + 1),
@@ -205,28 +213,22 @@ class Editor:
             min(map(zipf, edit.heard), default=UNKNOWN),
             min(map(zipf, edit.written), default=UNKNOWN),
             any(zipf(word) == UNKNOWN for word in edit.heard),
-            bool(edit.heard) and self._sentence_words.issuperset(edit.heard),
             not self._named.isdisjoint(edit.heard),
             bool(edit.written) and self._skip_words.issuperset(edit.written),
-            math.log(1 + pieces),
             self._has_number(edit.heard),
             self._has_number(edit.written),
             writes_value := not values.isdisjoint(edit.written),
             writes_value * math.log(max(self._list_size / _SMALL_HOME, 1)),
         )
 
-    def _of_sentence(
-        self, own: Candidate, edits: Sequence[Edit], rivals: Sequence[Candidate]
-    ) -> tuple[float, ...]:
+    def _of_sentence(self, own: Candidate, edits: Sequence[Edit]) -> tuple[float, ...]:
         letters = sum(len(word) for word, _ in self._heard)
         unchanged = letters - sum(len(word) for edit in edits for word in edit.heard)
         costs = [step.cost for step in self._transcript.steps]
-        next_cost = min((rival.cost for rival in rivals if rival is not own), default=math.inf)
         return (
             math.sqrt(max(own.cost - sum(costs), 0) + 1),
             math.log(1 + unchanged),
             unchanged / max(letters, 1),
             math.log(0.02 + (fmean(costs) if costs else 1)),
-            math.tanh((next_cost - own.cost) / 4),
             own.sentence.has_wildcard,
         )
