@@ -10,7 +10,8 @@ import voluptuous as vol
 from .asr.names.hotwords import MAX_HOTWORDS
 from .errors import EveflowError
 from .options import Options
-from .wake.phrase import DEFAULT_SENSITIVITY, Phrase, slug
+from .wake.phrase import Phrase, slug
+from .wake.sensitivity import DEFAULT_SENSITIVITY
 
 DEFAULT_PHRASE = "hey eve"
 MAX_PHRASES = 100

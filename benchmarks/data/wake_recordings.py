@@ -1,131 +1,207 @@
-"""The audio that wake engines are measured on. It is the same on every run."""
+"""Phrases and other sounds in a living room, as a satellite sends them. Every run is the same."""
 
 import zlib
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
+import soxr
 
-from benchmarks.data.wake_phrases import MORE_PHRASES, NEAR_SOUNDING
-from harness import corpus, mixing, paths, synthesis
-from wyoming_eveflow.audio import SAMPLE_RATE, read_file
+from benchmarks.data import wake_phrases, wake_speech
+from harness import corpus, mixing, rooms
+from wyoming_eveflow.audio import SAMPLE_RATE
 
-CONDITIONS = ("clean", "noise", "echo")
-MIN_CLIPS = 50
-SNR_DB = 10
-# Constants are chosen on the first half of the recordings, and reported on the second.
-TUNING, HELD_OUT = 0, 1
-VOICES = {TUNING: ("en_US-kristin-medium", "en_US-norman-medium"), HELD_OUT: synthesis.VOICES}
-_SOUNDS_IN_A_RECORDING = 105
+# Speex's gain takes this long to settle, as it has in a room that it listens to all day.
+_SPEEX_SECONDS = 5
+_FIT_PHRASES_IN_TALK = 30
+_FIT_ENDINGS = tuple(f" {name}" for name in wake_phrases.FIT_NAMES)
+
+
+@dataclass(frozen=True)
+class Room:
+    background: str
+    decibels: float
+    speex: bool = False
+    echo: bool = False
+
+
+ROOMS = {
+    "quiet": Room("quiet", 45),
+    "noise": Room("kitchen", 10),
+    "television": Room("television", 12),
+    "speex": Room("kitchen", 20, speex=True),
+}
 
 
 @dataclass(frozen=True)
 class Recording:
     name: str
-    #: "clean", "noise" or "echo" for a real clip of the phrase, "piper" for a synthetic one,
-    #: "near" for something that only sounds like it, and "other" for speech with no phrase.
+    #: For a phrase, its `Speech.source`. Otherwise the kind of talk or sound.
     kind: str
     #: What to listen for.
     phrases: tuple[str, ...]
     load: Callable[[], np.ndarray]
+    #: The one of them that is said.
+    said: str | None = None
+    #: Those of them that sound like what is said.
+    near: tuple[str, ...] = ()
+    room: Room | None = None
+    #: Given only where false wakes are counted.
     seconds: float = 0
 
 
-@cache
-def wake_clips(half):
-    """Each phrase that has enough recordings, with them."""
-    by_phrase = defaultdict(list)
-    for clip in corpus.clips("wake"):
-        by_phrase[clip.text].append(clip)
-    return {text: _half(all_, half) for text, all_ in by_phrase.items() if len(all_) >= MIN_CLIPS}
+def _random(name):
+    return np.random.default_rng(zlib.crc32(name.encode()))
 
 
-def _half(items, half):
-    # Unshuffled, because one speaker's clips tend to be neighbours.
-    middle = len(items) // 2
-    return (items[:middle], items[middle:])[half]
+def lead_seconds(name):
+    """How long the room is heard before the phrase's clip."""
+    return _random(f"lead/{name}").uniform(0.5, 2.5)
 
 
-@cache
-def _noises():
-    return [clip.samples[: 30 * SAMPLE_RATE] for clip in corpus.clips("noise")]
+def staged(samples, room, name, half):
+    random, settling = _random(name), _SPEEX_SECONDS * room.speex
+    samples = mixing.at_level(samples, random.uniform(-35, -18))
+    seed, before = int(random.integers(2**31)), settling + lead_seconds(name)
+    if room.echo:
+        samples = rooms.echo(mixing.pad(samples, 0, 0.2), random.choice(rooms.ECHOES))
+    audio = rooms.in_room(samples, room.background, room.decibels, seed, half, before, after=1)
+    return (rooms.speex(audio) if room.speex else audio)[settling * SAMPLE_RATE :]
 
 
-@cache
-def _rooms():
-    return [read_file(path) for path in sorted(paths.TEST_DATA.glob("speech/rooms/*.wav"))]
+def in_room(speech, room, listened_for=None):
+    """For the report. With `listened_for`, the speech only sounds like that phrase."""
+    return Recording(
+        speech.name,
+        speech.source,
+        (listened_for or speech.text,),
+        lambda: staged(speech.load(), room, speech.name, "report"),
+        said=None if listened_for else speech.text,
+        near=(listened_for,) if listened_for else (),
+        room=room,
+    )
 
 
-def staged(samples, condition, key):
-    """A clip with 0.5 to 1 s before it and 1 s after."""
-    random = np.random.default_rng(zlib.crc32(key.encode()))
-    before = random.uniform(0.5, 1)
-    audio = mixing.pad(samples, before, 1)
-    if condition == "noise":
-        noise = _noises()[random.integers(len(_noises()))]
-        audio = mixing.add_noise(audio, np.roll(noise, random.integers(len(noise))), SNR_DB)
-    elif condition == "echo":
-        room = _rooms()[random.integers(len(_rooms()))]
-        size = 1 << (len(audio) + len(room)).bit_length()
-        wet = np.fft.irfft(np.fft.rfft(audio, size) * np.fft.rfft(room, size))[: len(audio)]
-        audio = wet * np.abs(audio).max() / np.abs(wet).max()
-    return audio.astype(np.float32)
+def talk(half, kind, seconds, phrases_of):
+    """So many seconds of each reader, with none of the phrases that `phrases_of` gives for it.
+
+    It is "near", "far", "speex" (far, and through Speex), or "scraps" with silence between them.
+    """
+    recordings = []
+    for reader in rooms.readers(half):
+        # Each kind starts at its own place in the reading.
+        first = len(reader) * ("near", "far", "speex", "scraps").index(kind) // 4
+        clips = reader[first:] + reader[:first]
+        clips = clips[: np.searchsorted(np.cumsum([c.seconds for c in clips]), seconds) + 1]
+        name = f"{clips[0].row['path']}/{kind}/{seconds}"
+        text = f" {' '.join(clip.text for clip in clips)} ".lower()
+        phrases = tuple(p for p in phrases_of(name) if f" {p.lower()} " not in text)
+        length = min(seconds, sum(clip.seconds for clip in clips))
+        load = partial(_talk, clips, kind, length, name)
+        recordings.append(Recording(name, kind, phrases, load, seconds=length))
+    return recordings
 
 
-def real_phrases(half):
-    def load(clip, condition):
-        return staged(clip.samples, condition, f"{clip.text}/{clip.path.name}")
-
-    return [
-        Recording(f"{text}/{clip.path.name}/{kind}", kind, (text,), partial(load, clip, kind))
-        for text, clips in wake_clips(half).items()
-        for clip in clips
-        for kind in CONDITIONS
-    ]
-
-
-def synthetic_speech(half):
-    def load(said, voice):
-        return staged(synthesis.speak(f"{said}.", voice), "clean", said + voice)
-
-    texts = [("piper", phrase, phrase) for phrase in MORE_PHRASES]
-    texts += [("near", phrase, said) for phrase, near in NEAR_SOUNDING.items() for said in near]
-    return [
-        Recording(f"{phrase}/{said}/{voice}", kind, (phrase,), partial(load, said, voice))
-        for voice in VOICES[half]
-        for kind, phrase, said in texts
-    ]
+def _talk(clips, kind, seconds, name):
+    random, audio = _random(name), np.concatenate([clip.samples for clip in clips])
+    if kind == "scraps":
+        cuts = np.cumsum(random.uniform(0.4, 1.8, round(seconds)) * SAMPLE_RATE).astype(int)
+        scraps = (mixing.pad(scrap, 0, random.uniform(0.7, 1.5)) for scrap in np.split(audio, cuts))
+        audio = np.concatenate(list(scraps))
+    audio = audio[: round(seconds * SAMPLE_RATE)]
+    if kind != "near":
+        audio = mixing.at_level(audio if kind == "scraps" else rooms.echo(audio), -30)
+        audio += mixing.hiss(len(audio) / SAMPLE_RATE, -65)
+    return rooms.speex(audio) if kind == "speex" else audio
 
 
-def other_speech(half):
-    """A long recording of each LibriSpeech reader, and some of sounds that woke another engine."""
-    readers = defaultdict(list)
-    for clip in corpus.clips("librispeech"):
-        readers[f"librispeech/{clip.path.parent.name}"].append(clip)
-    sounds = defaultdict(list)
-    for index, clip in enumerate(corpus.clips("not-wake")):
-        sounds[f"not-wake/{index // _SOUNDS_IN_A_RECORDING}"].append(clip)
+def false_alarms(phrases):
+    """The sounds and words that woke another engine. All are for the report."""
+    clips = corpus.clips("not-wake")
+    groups = [clips[start : start + 60] for start in range(0, len(clips), 60)]
     return [
         Recording(
-            name,
-            "other",
-            (*wake_clips(half), *MORE_PHRASES),
-            partial(_joined, clips),
-            sum(clip.seconds for clip in clips),
+            f"not-wake/{group[0].row['path']}",
+            "not-wake",
+            phrases,
+            lambda group=group: np.concatenate([clip.samples for clip in group]),
+            seconds=sum(clip.seconds for clip in group),
         )
-        for group in (readers, sounds)
-        for name, clips in _half(list(group.items()), half)
+        for group in groups
     ]
 
 
-def recordings(half):
-    return real_phrases(half) + synthetic_speech(half) + other_speech(half)
+def for_fit():
+    """Each saying of a phrase in a room of its own, and talk and noise with no phrase."""
+    recorded = [s for text in wake_phrases.RECORDED["fit"] for s in wake_speech.recorded(text, 100)]
+    synthetic, pairs = wake_speech.synthetic_for_fit(800), wake_speech.word_pairs("fit", 9)
+    typed = sorted({speech.text for speech in synthetic})
+    everything = typed + [speech.text for speech in pairs[::4]]
+
+    def phrases_of(name):
+        return _random(name).choice(everything, _FIT_PHRASES_IN_TALK, replace=False).tolist()
+
+    recordings = [_varied(speech, typed) for speech in (*recorded, *synthetic, *pairs)]
+    for kind, seconds in (("near", 60), ("far", 60), ("speex", 30), ("scraps", 30)):
+        recordings += talk("fit", kind, seconds, phrases_of)
+    for kind, clips in rooms.noises("fit").items():
+        load = partial(_sounds, clips)
+        recordings.append(Recording(kind, "sounds", tuple(phrases_of(kind)), load, seconds=30))
+    return recordings
 
 
-def _joined(clips):
-    return np.concatenate([clip.samples for clip in clips])
+def is_typed(phrase):
+    """Whether a phrase of the fit comes from our own lists."""
+    return (
+        phrase in wake_phrases.FIT_OTHERS
+        or phrase.endswith(_FIT_ENDINGS)
+        or phrase in wake_phrases.FIT_NAMES
+    )
+
+
+def _sounds(clips):
+    parts = [mixing.pad(clip.samples[: 5 * SAMPLE_RATE], 1, 0) for clip in clips]
+    return np.resize(np.concatenate(parts), 30 * SAMPLE_RATE) + mixing.hiss(30)
+
+
+def _varied(speech, others):
+    """In a random room, with another voice and microphone, among phrases that mustn't wake."""
+    random = _random(f"varied/{speech.name}")
+    choices = (
+        (0.30, "quiet", 28, 55, False),
+        (0.16, "kitchen", 6, 16, False),
+        (0.10, "noise", 6, 16, False),
+        (0.03, "music", 8, 18, False),
+        (0.25, "television", 9, 19, False),
+        (0.11, "kitchen", 15, 25, True),
+        (0.05, "noise", 15, 25, True),
+    )
+    _, background, low, high, speex = choices[random.choice(7, p=[c[0] for c in choices])]
+    room = Room(
+        background, round(random.uniform(low, high), 1), speex, bool(random.random() < 0.35)
+    )
+    near = wake_speech.near_phrases(speech.text, random, 2)
+    if " " not in speech.text or (speech.source == "pair" and random.random() < 0.2):
+        near.append(f"{random.choice(['hey', 'okay'])} {speech.text}")  # half a phrase
+    near = tuple(dict.fromkeys(phrase for phrase in near if phrase not in speech.text))
+    other = str(random.choice(others))
+    unrelated = () if other.split()[-1] in speech.text else (other,)
+    length, tones = random.uniform(0.88, 1.16), random.normal(0, 4, 6)
+
+    def load():
+        samples = soxr.resample(speech.load(), SAMPLE_RATE, round(length, 2) * SAMPLE_RATE)
+        return staged(_equalised(samples, tones), room, speech.name, "fit")
+
+    phrases = tuple(dict.fromkeys((speech.text, *near, *unrelated)))
+    return Recording(speech.name, speech.source, phrases, load, speech.text, near, room)
+
+
+def _equalised(samples, decibels):
+    size = 1 << len(samples).bit_length()
+    hertz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
+    gains = 10 ** (np.interp(hertz, [100, 300, 800, 2000, 4000, 8000], decibels) / 20)
+    return np.fft.irfft(np.fft.rfft(samples, size) * gains)[: len(samples)].astype(np.float32)
 
 
 def phrase_end(samples):

@@ -1,230 +1,256 @@
-"""Wake accuracy, delay and cost, for our engines and their peers.
+"""Misses and false wakes in a living room, for our engines and their peers.
 
-python -m benchmarks.wake.accuracy [--tuning] [--all-speech] [PART ...]
+python -m benchmarks.wake.accuracy [PART ...]
+
+No phrase, speaker or noise here is in the fit. Waking twice counts as a miss.
 """
 
 import argparse
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.data.wake_phrases import MORE_PHRASES
-from benchmarks.data.wake_recordings import CONDITIONS, HELD_OUT, TUNING, recordings, wake_clips
+from benchmarks.data import wake_phrases, wake_recordings, wake_speech
+from benchmarks.data.wake_recordings import ROOMS, Room, in_room
 from benchmarks.report import hardware, print_table
-from benchmarks.wake import live
-from benchmarks.wake.engines import ENGINES, keyword_model_dir, run
-from harness import paths
-from wyoming_eveflow.wake.direct import thresholds
-from wyoming_eveflow.wake.direct.keyword_model import KeywordModel
-from wyoming_eveflow.wake.direct.phrase_graph import Graph
-from wyoming_eveflow.wake.phrase import Phrase
+from benchmarks.wake import engines
+from benchmarks.wake.engines import ENGINES
+from harness import corpus, paths, synthesis
+from wyoming_eveflow.wake.sensitivity import threshold_at
 
 PLOT = Path(__file__).parents[2] / "docs/images/wake-curve.png"
 OURS = ("default", "only-wake")
-KINDS = {"clean": "Missed, clean", "noise": "10 dB noise", "echo": "Room echo"}
-NAMED_NEAR_SOUNDS = ("heavy", "hey Steve", "commuter", "Alexander", "harvest")
-
-
-class Tally:
-    """One engine's results. A `shift` makes every threshold that much stricter."""
-
-    def __init__(self, results):
-        self.results = results
-        self.hours = sum(r.seconds for r in results if r.kind == "other") / 3600
-        self._margins = {}
-        for recording, found in results.items():
-            for phrase in recording.phrases:
-                margins = [f.margin for f in found if f.phrase == phrase]
-                self._margins.setdefault((recording.kind, phrase), []).append(margins)
-
-    def wakes(self, kind, phrase, shift=0):
-        """How often the phrase woke in each recording."""
-        return np.array(
-            [sum(m >= shift for m in ms) for ms in self._margins.get((kind, phrase), ())]
+ECHOING = {f"{name}, echo": replace(room, echo=True) for name, room in ROOMS.items()}
+GOOD_PHRASES = tuple(
+    dict.fromkeys(
+        (
+            *wake_phrases.RECORDED["report"],
+            *wake_phrases.SYNTHETIC_REPORTED,
+            *wake_phrases.MORE_PHRASES[::4],
         )
-
-    def missed(self, kind, phrases, shift=0):
-        """In percent, the mean over phrases. Waking twice is a miss."""
-        counts = [self.wakes(kind, phrase, shift) for phrase in phrases]
-        return 100 * np.mean([np.mean(n != 1) for n in counts]) if len(counts[0]) else None
-
-    def false_wakes(self, phrases, shift=0):
-        return sum(int(self.wakes("other", phrase, shift).sum()) for phrase in phrases)
-
-    def row(self, phrases, shift=0):
-        count = self.false_wakes(phrases, shift)
-        rate = count / len(phrases) / self.hours
-        missed = (percent(self.missed(kind, phrases, shift)) for kind in CONDITIONS)
-        return [*missed, f"{rate:.2f} ({count} in {len(phrases)} × {self.hours:.1f} h)"]
-
-
-def percent(value):
-    return "" if value is None else f"{value:.1f}%"
-
-
-def print_rows(first, rows):
-    print_table([*first, *KINDS.values(), "False wakes an hour, per phrase"], rows)
-
-
-def compare_engines(tallies, recorded):
-    typed = (*OURS, "parakeet", "sherpa")
-    print_rows(["Engine"], [[ENGINES[name].title, *tallies[name].row(recorded)] for name in typed])
-    clips = {phrase: len(tallies["default"].wakes("clean", phrase)) for phrase in recorded}
-    print_rows(
-        ["Phrase", "Clips"], [[p, n, *tallies["default"].row([p])] for p, n in clips.items()]
     )
-    print_rows(
-        ["Sensitivity"],
+)
+HEY, OTHERS = 'Recorded "hey X" and "okay X"', "Other recorded phrases"
+_CLIPS = {"hey chatterbox": 50, "alexa": 40}
+_SECONDS_OF_EACH_READER = {"near": 30, "far": 30, "speex": 15}
+
+wakes = cache(engines.wakes)
+
+
+@cache
+def sayings(text):
+    return wake_speech.recorded(text, _CLIPS.get(text, 12))
+
+
+@cache
+def groups():
+    """Each is a list of lists of sayings, and its figure is the mean over those lists."""
+    recorded, voices = wake_phrases.RECORDED["report"], wake_speech.VOICES["report"]
+    greetings = [text for text in recorded if text.startswith(("hey", "okay"))]
+    synthetic = [
+        wake_speech.synthetic(text, voices[(index + turn) % len(voices)], pace=1.15)
+        for index, text in enumerate(wake_phrases.SYNTHETIC_REPORTED)
+        for turn in range(2)
+    ]
+    return {
+        HEY: [[speech for text in greetings for speech in sayings(text)]],
+        OTHERS: [sayings(text) for text in recorded if text not in greetings],
+        'Synthetic "hey X" and "okay X"': [synthetic],
+        "Word pairs from LibriSpeech": [wake_speech.word_pairs("report", 2)[::3][:20]],
+    }
+
+
+_in_room = cache(in_room)
+
+
+def missed(name, lists, room, shift=0):
+    """Only every other saying is also tried with echo."""
+    return np.mean(
         [
-            [level, *tallies["default"].row(recorded, thresholds.SENSITIVITY_RANGE * (0.5 - level))]
-            for level in (0, 0.25, 0.5, 0.75, 1)
+            np.mean(
+                [wakes(name, _in_room(s, room), s.text, shift) != 1 for s in said[:: 1 + room.echo]]
+            )
+            for said in lists
+        ]
+    )
+
+
+def headline(name, room, shift=0):
+    return np.mean([missed(name, groups()[group], room, shift) for group in (HEY, OTHERS)])
+
+
+@cache
+def no_phrase(phrases, every=1):
+    """The recordings that false wakes are counted on, by kind."""
+    kinds = {
+        kind: wake_recordings.talk("report", kind, seconds, lambda _: phrases)
+        for kind, seconds in _SECONDS_OF_EACH_READER.items()
+    }
+    kinds["not-wake"] = wake_recordings.false_alarms(phrases)[::2]
+    return {kind: recordings[::every] for kind, recordings in kinds.items()}
+
+
+def false_wakes(name, recordings, shift=0, only=None):
+    """How many, and in how many hours, summed over the phrases."""
+    pairs = [
+        (r, phrase) for r in recordings for phrase in r.phrases if phrase in (only or r.phrases)
+    ]
+    count = sum(wakes(name, recording, phrase, shift) for recording, phrase in pairs)
+    return count, sum(recording.seconds for recording, _ in pairs) / 3600
+
+
+def rate(count, hours):
+    return f"{count / hours:.2f} ({count} in {hours:.1f} h)"
+
+
+def joined(kinds):
+    return [recording for recordings in kinds.values() for recording in recordings]
+
+
+def misses(names, rooms):
+    rows = []
+    for name in names:
+        title = ENGINES[name].title
+        rows.append([title, "**The mean of the next two**", ""])
+        rows[-1] += [f"**{headline(name, room):.1%}**" for room in rooms.values()]
+        for group, lists in groups().items():
+            count = sum(len(said[:: 1 + (rooms is ECHOING)]) for said in lists)
+            rows.append(
+                ["", group, count, *(f"{missed(name, lists, r):.1%}" for r in rooms.values())]
+            )
+    print_table(["Missed", "Phrases", "Clips", *rooms], rows)
+
+
+@cache
+def near_sounds():
+    return [
+        in_room(wake_speech.synthetic(said, voice), ROOMS["quiet"], listened_for=phrase)
+        for phrase, near in wake_phrases.NEAR_SOUNDING.items()
+        for said in near
+        for voice in synthesis.VOICES
+    ]
+
+
+def mistakes(names):
+    kinds, rows = no_phrase(GOOD_PHRASES), []
+    for name in names:
+        woke = [r.name.split("/")[0] for r in near_sounds() if wakes(name, r, r.near[0])]
+        rates = (rate(*false_wakes(name, group)) for group in (*kinds.values(), joined(kinds)))
+        rows.append([ENGINES[name].title, *rates, f"{len(woke)} of {len(near_sounds())}"])
+        counts = {p: false_wakes(name, joined(kinds), only=[p])[0] for p in GOOD_PHRASES}
+        print(name, "false wakes:", {phrase: count for phrase, count in counts.items() if count})
+        print(name, "near sounds that woke:", sorted(woke), end="\n\n")
+    title = f"False wakes an hour, for each of {len(GOOD_PHRASES)} phrases"
+    print_table([title, *kinds, "All", "Near sounds that woke"], rows)
+
+
+def sensitivities(names):
+    from matplotlib import pyplot
+
+    talk, rows = joined(no_phrase(GOOD_PHRASES)), []
+    figure, panels = pyplot.subplots(1, 4, figsize=(11, 3.2), layout="constrained", sharey=True)
+    for name in names:
+        levels = np.linspace(0, 1, 17)
+        shifts = [threshold_at(level) for level in levels]
+        rates = [np.divide(*false_wakes(name, talk, shift)) for shift in shifts]
+        curves = [
+            [100 * headline(name, room, shift) for shift in shifts] for room in ROOMS.values()
+        ]
+        for i in range(0, len(levels), 4):
+            near = np.mean([wakes(name, r, r.near[0], shifts[i]) > 0 for r in near_sounds()])
+            rows.append([ENGINES[name].title, levels[i], *(f"{curve[i]:.1f}%" for curve in curves)])
+            rows[-1] += [f"{rates[i]:.2f}", f"{near:.1%}"]
+        for axes, room, curve in zip(panels, ROOMS, curves, strict=True):
+            axes.plot(rates, curve, "o-", markevery=[8], label=ENGINES[name].title.replace("`", ""))
+            axes.set_xscale("symlog", linthresh=0.1)
+            axes.set_title(room.capitalize())
+            axes.xaxis.set_major_formatter("{x:g}")
+            axes.grid(True, alpha=0.3)
+    panels[0].set(ylabel="Missed, %", ylim=(0, None))
+    panels[0].legend()
+    figure.supxlabel("False wakes an hour for each phrase (dots: the default)", fontsize="medium")
+    figure.savefig(PLOT, dpi=90)
+    print_table(["Engine", "Sensitivity", *ROOMS, "False wakes an hour", "Near sounds"], rows)
+
+
+def peers(names):
+    rooms, rows = {**ROOMS, **ECHOING}, []
+    for name in (*names, "open", "micro"):
+        talk = joined(no_phrase(GOOD_PHRASES if name in OURS else ("alexa",), every=3))
+        shares = (f"{missed(name, [sayings('alexa')], room):.0%}" for room in rooms.values())
+        rows.append([ENGINES[name].title, *shares, rate(*false_wakes(name, talk, only=["alexa"]))])
+    print_table([f'"alexa" missed, {len(sayings("alexa"))} clips', *rooms, "False wakes"], rows)
+
+
+def languages(_):
+    """Spanish by real people and in mostly synthetic commands, and English through that engine."""
+    rooms = {"quiet": ROOMS["quiet"], "television at 18 dB": Room("television", 18)}
+    commands = [
+        wake_speech.Speech(clip.row["path"], "command", clip.text, lambda clip=clip: clip.samples)
+        for clip in corpus.clips("commands-other-languages")
+        if clip.row["language"] == "es" and clip.seconds < 2.2
+    ]
+    sets = (
+        ("spanish", "ey ordenador", wake_speech.recorded("ey ordenador", 48)),
+        ("spanish", "Short Spanish commands as phrases", commands[:20]),
+        ("parakeet", HEY, groups()[HEY][0][::2]),
+        ("parakeet", OTHERS, [speech for said in groups()[OTHERS] for speech in said[::4]]),
+    )
+    rows = [
+        [title, len(said), *(f"{missed(name, [said], room):.1%}" for room in rooms.values())]
+        for name, title, said in sets
+    ]
+    print_table(["Missed by the Parakeet engine", "Clips", *rooms], rows)
+    phrases = {"spanish": wake_phrases.SPANISH, "parakeet": wake_phrases.RECORDED["report"]}
+    print_table(
+        ["Phrases", "False wakes an hour, for each"],
+        [
+            [", ".join(own), rate(*false_wakes(name, joined(no_phrase(own, every=3))))]
+            for name, own in phrases.items()
         ],
     )
 
 
-def compare_on_alexa(tallies):
-    """Ours on the speech that each peer heard, made stricter if it wakes falsely more often."""
-    rows = []
-    for peer in ("open", "micro"):
-        theirs = tallies[peer]
-        rows.append([ENGINES[peer].title, "default", *theirs.row(["alexa"])])
-        for name in OURS:
-            ours = Tally(
-                {recording: tallies[name].results[recording] for recording in theirs.results}
-            )
-            shift = 0
-            while ours.false_wakes(["alexa"], shift) > theirs.false_wakes(["alexa"]):
-                shift += 0.11
-            level = f"{0.5 - shift / thresholds.SENSITIVITY_RANGE:.2f}"
-            rows.append([ENGINES[name].title, level, *ours.row(["alexa"], shift)])
-    print_rows(['"alexa"', "Sensitivity"], rows)
+def advice(names):
+    """Whether the phrases that are called weak really do worse."""
+    rows, voices = [], wake_speech.VOICES["report"]
+    for name in names:
+        for phrases in (wake_phrases.POOR_PHRASES, wake_phrases.SYNTHETIC_REPORTED):
+            states = {report.state for report in engines.loaded(name).compile(phrases).reports}
+            said = [wake_speech.synthetic(p, voice, pace=1.15) for p in phrases for voice in voices]
+            listened = phrases if phrases is wake_phrases.POOR_PHRASES else GOOD_PHRASES
+            talk = joined(no_phrase(listened, every=3))
+            rows.append([ENGINES[name].title, f"{len(phrases)}, {' and '.join(sorted(states))}"])
+            rows[-1] += [f"{missed(name, [said], ROOMS[room]):.0%}" for room in ("quiet", "noise")]
+            rows[-1].append(rate(*false_wakes(name, talk, only=phrases)))
+    print_table(["Engine", "Phrases", "Missed, quiet", "In noise", "False wakes an hour"], rows)
 
 
-def more_phrases(tallies):
-    rows = []
-    for name in OURS:
-        tally = tallies[name]
-        near = [
-            (recording.name.split("/")[1], any(f.margin >= 0 for f in found))
-            for recording, found in tally.results.items()
-            if recording.kind == "near"
-        ]
-        named = [woke for said, woke in near if said in NAMED_NEAR_SOUNDS]
-        false = {phrase: tally.false_wakes([phrase]) for phrase in MORE_PHRASES}
-        rows.append(
-            [
-                ENGINES[name].title,
-                percent(tally.missed("piper", MORE_PHRASES)),
-                tally.row(MORE_PHRASES)[-1],
-                f"{sum(woke for _, woke in near)} of {len(near)}",
-                f"{sum(named)} of {len(named)}",
-            ]
-        )
-        print(name, "false wakes:", {phrase: count for phrase, count in false.items() if count})
-        print(name, "near sounds that woke:", sorted(said for said, woke in near if woke))
-    header = [f"{len(MORE_PHRASES)} more phrases", "Missed, Piper", "False wakes an hour"]
-    print_table([*header, "Near sounds that woke", ", ".join(NAMED_NEAR_SOUNDS)], rows)
-
-
-def leave_one_out(tallies, recorded):
-    """The threshold rule's two constants, chosen afresh for each phrase on all the others."""
-    model = KeywordModel(keyword_model_dir())
-    common = {
-        phrase: thresholds.commonness(model, Graph.of(Phrase("", phrase).spoken(), model.pieces))
-        for phrase in (*recorded, *MORE_PHRASES)
-    }
-    # Turning about a middling phrase keeps every rule within the scores that were reported.
-    rules = [(turn, up) for turn in np.linspace(-0.3, 0.3, 7) for up in np.linspace(-3, 3, 13)]
-    rows = []
-    for name in OURS:
-        tally = tallies[name]
-        shifts = {p: [turn * (c + 17) + up for turn, up in rules] for p, c in common.items()}
-        false = {p: np.array([tally.false_wakes([p], s) for s in shifts[p]]) for p in common}
-        missed = {
-            p: np.array([[tally.missed(kind, [p], s) for kind in CONDITIONS] for s in shifts[p]])
-            for p in recorded
-        }
-        outcomes = []
-        for left_out in recorded:
-            others = [phrase for phrase in recorded if phrase != left_out]
-            # One false wake an hour is taken to be as bad as missing one time in five.
-            cost = np.mean(
-                [missed[p].mean(axis=1) + 20 * false[p] / tally.hours for p in others], 0
-            )
-            rule = int(cost.argmin())
-            outcomes.append([*missed[left_out][rule], false[left_out][rule] / tally.hours])
-        *misses, rate = np.mean(outcomes, axis=0)
-        rows.append([ENGINES[name].title, *map(percent, misses), f"{rate:.2f}"])
-    print_rows(["Each phrase left out"], rows)
-
-
-def plot(tallies, recorded):
-    from matplotlib import pyplot
-
-    figure, panels = pyplot.subplots(1, 2, figsize=(10, 4), layout="constrained")
-    shown = (
-        (recorded, "Six phrases", (*OURS, "sherpa")),
-        (["alexa"], '"alexa"', (*OURS, "sherpa", "open", "micro")),
-    )
-    for axes, (phrases, title, names) in zip(panels, shown, strict=True):
-        for name in names:
-            tally = tallies[name]
-            reach = {"open": (-0.45, 0.49), "micro": (-0.5, 0.09), "sherpa": (0, 0)}.get(
-                name, (-5.5, 5.5)
-            )
-            points = [
-                (
-                    tally.false_wakes(phrases, s) / len(phrases) / tally.hours,
-                    tally.missed("noise", phrases, s),
-                )
-                for s in (0, *np.linspace(*reach, 45))
-            ]
-            [line] = axes.plot(
-                *zip(*points[1:], strict=True), label=ENGINES[name].title.replace("`", "")
-            )
-            axes.plot(*points[0], "o", color=line.get_color())
-        axes.set_xscale("symlog", linthresh=0.1)
-        axes.set(
-            title=f"{title}, 10 dB of noise (dots: defaults)", xlim=(-0.005, 30), ylim=(0, None)
-        )
-        axes.set(xlabel="False wakes an hour, per phrase", ylabel="Missed, %")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.grid(alpha=0.3)
-    panels[1].legend()
-    figure.savefig(PLOT, dpi=90)
-
-
-def accuracy(half, all_speech):
-    everything, recorded = recordings(half), tuple(wake_clips(half))
-    tallies = {name: Tally(run(name, everything, recorded, all_speech)) for name in ENGINES}
-    compare_engines(tallies, recorded)
-    compare_on_alexa(tallies)
-    more_phrases(tallies)
-    leave_one_out(tallies, recorded)
-    if half == HELD_OUT:
-        plot(tallies, recorded)
+PARTS = {
+    "misses": partial(misses, rooms=ROOMS),
+    "echo": partial(misses, rooms=ECHOING),
+    "mistakes": mistakes,
+    "sensitivities": sensitivities,
+    "peers": peers,
+    "languages": languages,
+    "advice": advice,
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help="accuracy, delay, cost or languages")
-    parser.add_argument("--tuning", action="store_true", help="use the other half of the clips")
-    parser.add_argument("--all-speech", action="store_true", help="for the slow engines too")
+    parser.add_argument("parts", nargs="*", help=f"some of: {', '.join(PARTS)}")
+    parser.add_argument("--engine", action="append", choices=(*OURS, "parakeet", "sherpa"))
     arguments = parser.parse_args()
     if paths.TEST_DATA is None:
         parser.error("set EVEFLOW_TEST_DATA to the recordings; see docs/benchmarks.md")
-    half = TUNING if arguments.tuning else HELD_OUT
-    parts = {
-        "accuracy": lambda: accuracy(half, arguments.all_speech),
-        "delay": lambda: live.delay(half),
-        "cost": lambda: live.cost(half),
-        "languages": live.languages,
-    }
-    if unknown := set(arguments.parts) - set(parts):
+    if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
     print(hardware(), end="\n\n")
-    for part in arguments.parts or parts:
-        parts[part]()
+    for part in arguments.parts or PARTS:
+        PARTS[part](arguments.engine or OURS)
 
 
 if __name__ == "__main__":

@@ -87,8 +87,8 @@ def test_spot_gives_each_detections_time_and_score(run, wake_model, recording):
 def test_spot_shows_a_near_miss_and_what_was_heard(run, wake_model, recording):
     flags = ("--only=wake", "--wake-model", wake_model, "--wake", "computer", "--sensitivity", "0")
     _, output = run("spot", *flags, recording("commuter"))
-    assert "near miss 'computer', score -" in output
-    assert "heard 'com" in output
+    assert "near miss 'computer', score " in output
+    assert "commuter'" in output
 
 
 def test_spot_says_what_was_heard_when_nothing_came_close(run, recording):

@@ -16,6 +16,12 @@ def direct(wake_model):
 
 
 @pytest.fixture(scope="session")
+def both(wake_model, recognizer):
+    """The default: the keyword model, with Parakeet to verify."""
+    return WakeDetector(wake_model, "auto", recognizer.parakeet)
+
+
+@pytest.fixture(scope="session")
 def listening():
     """Gives a detector its phrases, as texts or as `Phrase`s."""
 

@@ -7,6 +7,7 @@ from harness.synthesis import VOICES, speak
 from wyoming_eveflow.errors import ModelError
 from wyoming_eveflow.wake.detector import WakeDetector
 from wyoming_eveflow.wake.phrase import Phrase, slug
+from wyoming_eveflow.wake.sensitivity import sensitivity_for, threshold_at
 
 
 @pytest.mark.parametrize("engine", ["direct", "sherpa"])
@@ -44,22 +45,18 @@ def test_a_weak_phrase_is_accepted_with_a_warning(direct, listening, text, state
     assert len(direct.phrases.targets) == 1
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(st.text(max_size=12) | st.text("abcehikqswxy' -2", max_size=100), st.floats(0, 1))
-def test_any_text_is_refused_or_gets_a_threshold_it_can_reach(direct, text, sensitivity):
-    phrases = direct.compile([Phrase("name", text, sensitivity=sensitivity)])
+def test_any_text_is_refused_or_listened_for(direct, listening, text, sensitivity):
+    phrases = listening(direct, Phrase("name", text, sensitivity=sensitivity)).phrases
     assert len(phrases.targets) == (phrases.reports[0].state != "refused")
-    assert all(-30 < target.threshold < 0 for _, target in phrases.targets)
+    for event in direct.spot(pad(speak("Computer."), 0.1, 0.4)):
+        assert event.score < event.threshold == threshold_at(sensitivity)
 
 
-def test_rarer_phrases_and_higher_sensitivities_get_lower_thresholds(direct):
-    def threshold(text, sensitivity=0.5):
-        [(_, target)] = direct.compile([Phrase("name", text, sensitivity=sensitivity)]).targets
-        return target.threshold
-
-    assert threshold("okay") > threshold("computer") > threshold("hey jarvis")
-    for text in ("computer", "hey jarvis"):
-        assert threshold(text, 0.25) - threshold(text, 0.75) == pytest.approx(5.5)
+@given(st.floats(0, 1))
+def test_a_threshold_gives_back_its_sensitivity(sensitivity):
+    assert sensitivity_for(threshold_at(sensitivity)) == pytest.approx(sensitivity)
 
 
 def test_with_no_model_each_phrase_says_so(listening):

@@ -6,13 +6,10 @@ from wyoming_eveflow.wake.engine import STEP
 from wyoming_eveflow.wake.history import History
 
 
-@given(st.integers(0, 2**40), st.integers(0, 5), st.integers(-STEP, 6 * STEP), st.integers(0, 9000))
-def test_gives_back_what_it_heard_after_silence(origin, steps, start, length):
+@given(st.integers(0, 2**40), st.integers(0, 5), st.integers(-STEP, 6 * STEP))
+def test_gives_back_what_it_heard_after_silence(origin, steps, start):
     audio = np.arange(1, steps * STEP + 1, dtype=np.float32)
     history = History(origin)
     for step in audio.reshape(-1, STEP):
         history.add(step)
-    expected = np.pad(audio, (STEP, 0))[STEP + start : STEP + max(0, start + length)]
-    assert np.array_equal(history.between(origin + start, origin + start + length), expected)
-    first, end = history.span(origin + start, origin + start + length)
-    assert origin <= first <= end <= history.position
+    assert np.array_equal(history.since(origin + start), np.pad(audio, (STEP, 0))[STEP + start :])

@@ -10,15 +10,14 @@ from ..audio import Samples
 from ..errors import EveflowError, ModelError
 from ..runtime import Cancellation
 from ..text import fold
-from .direct.listener import DirectEngine
+from .advice import WEAK
+from .direct.spotter import DirectEngine
 from .engine import STEP, Check, Engine, Finding, Target, WakeEvent
 from .phrase import Phrase, PhraseReport
 from .stream import PhraseSet, WakeStream
 
 if TYPE_CHECKING:
     from ..parakeet.speech_model import Parakeet
-
-WEAK = "it is short or common in everyday speech, so it may be missed or wake by mistake"
 
 
 class WakeDetector:
@@ -35,7 +34,7 @@ class WakeDetector:
         if engine == "parakeet" and parakeet is None:
             raise ModelError("The parakeet wake engine needs the speech-to-text model")
         if parakeet is not None and engine in ("auto", "parakeet"):
-            from .parakeet.listener import ParakeetEngine
+            from .parakeet.spotter import ParakeetEngine
 
             self._parakeet_engine = ParakeetEngine(parakeet)
         if engine == "sherpa" and model_dir is not None:

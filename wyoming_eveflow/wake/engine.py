@@ -7,15 +7,20 @@ from typing import Protocol
 from ..audio import Samples
 from ..runtime import Cancellation
 from .phrase import Phrase
+from .sensitivity import threshold_at
 
 #: Listeners get their audio in steps of 80 ms.
 STEP = 1280
+#: No phrase is over in fewer steps than this.
 SHORTEST_PHRASE_STEPS = 4
+
+#: Measurements by name, from which a phrase's score is computed.
+Signs = dict[str, float]
 
 
 @dataclass(frozen=True)
 class WakeEvent:
-    """A detection, or a near miss. Scores are natural logarithms, and higher is surer."""
+    """A detection, or a near miss. Its score is in log-odds, whatever the sensitivity."""
 
     name: str
     phrase: str
@@ -23,7 +28,7 @@ class WakeEvent:
     threshold: float
     detected: bool
     end: int
-    """Where the phrase ended."""
+    """Roughly where the phrase ended."""
     at: int
     """How much audio it took to decide."""
     start: int = 0
@@ -48,8 +53,11 @@ class Target:
     """A phrase that an engine has accepted."""
 
     phrase: Phrase
-    threshold: float
     weak: bool
+
+    @property
+    def threshold(self) -> float:
+        return threshold_at(self.phrase.sensitivity)
 
     def event(self, score: float, start: int, end: int, at: int, heard: str = "") -> WakeEvent:
         phrase, detected = self.phrase, score >= self.threshold

@@ -6,10 +6,11 @@ from typing import Literal
 
 from ..errors import EveflowError
 from ..text import fold, language_code, spoken_forms
+from .sensitivity import DEFAULT_SENSITIVITY
 
+# These bound the time that a phrase takes to prepare.
 MAX_CHARACTERS = 100
 MAX_SPELLINGS = 10
-DEFAULT_SENSITIVITY = 0.5
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,16 @@ import numpy as np
 
 from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError
+from .advice import is_weak
+from .direct.commonness import commonness
 from .direct.download import KeywordFiles
 from .direct.keyword_model import KeywordModel
 from .direct.phrase_graph import Graph
-from .direct.thresholds import commonness, is_weak
 from .direct.vocabulary import Pieces
 from .engine import Finding, Target
 from .phrase import Phrase
 
+# Silence that brings out the last phrase of a stream.
 FLUSH = SAMPLE_RATE
 # The spotter gives no times that survive its own resets, so these are typical ones.
 REPORTING_DELAY = int(0.35 * SAMPLE_RATE)
@@ -77,7 +79,7 @@ class SherpaEngine:
         forms = phrase.spoken()
         self.pieces.encode_all(forms)  # refuses what the model can't write
         weak = is_weak(forms, commonness(self._model, Graph.of(forms, self.pieces)))
-        return Target(phrase, float(np.log(_threshold(phrase))), weak)
+        return Target(phrase, weak)
 
     def open(self, position: int) -> "SherpaListener":
         return SherpaListener(self, position)

@@ -14,6 +14,7 @@ from .phrase import PhraseReport, slug
 
 # Two findings whose ends are closer than this come from one utterance.
 SAME_UTTERANCE = int(0.75 * SAMPLE_RATE)
+# Far more than can happen while one check waits for Parakeet.
 REMEMBERED_DETECTIONS = 64
 # A near miss is held back for this long, in case the utterance goes on to be detected.
 NEAR_MISS_DELAY = SAMPLE_RATE
@@ -21,12 +22,14 @@ NEAR_MISS_DELAY = SAMPLE_RATE
 
 @dataclass(frozen=True, eq=False)
 class PhraseSet:
+    """What became of each phrase, and which engine listens for it."""
+
     reports: tuple[PhraseReport, ...] = ()
     targets: tuple[tuple[Engine, Target], ...] = ()
 
 
 class WakeStream:
-    """Not thread-safe: call it from one thread at a time."""
+    """One stream's listeners. Not thread-safe: call it from one thread at a time."""
 
     def __init__(self, current: Callable[[], PhraseSet], names: frozenset[str] | None) -> None:
         self._current = current

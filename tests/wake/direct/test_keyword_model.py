@@ -77,7 +77,7 @@ def test_an_encoder_that_fails_on_its_first_chunk_is_reported(files, tmp_path):
     [
         ("encoder", "cut off", "Can't load"),
         ("sentencepiece", "cut off", "Can't load"),
-        ("tokens", "one two three", "isn't a list of pieces"),
+        ("tokens", "one two three", "Can't read the vocabulary"),
         ("tokens", "<blk> 0\nA 1\n", "has 2 pieces"),
     ],
 )

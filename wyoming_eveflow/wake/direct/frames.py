@@ -10,18 +10,20 @@ from .keyword_model import KeywordModel
 # The loudest 50 ms are brought to this much energy in the speech band: about -22 dBFS.
 _LEVEL = 30.0
 _SPEECH_BINS = slice(5, 70)
+# Enough for speech at -57 dBFS.
 _MAX_GAIN = 10 ** (35 / 10)
+# The gain holds for about a phrase, so that its soft end isn't raised above its start.
 _LEVEL_CHUNKS = 3
 
 
-def loudness(energies: Floats) -> Floats:
+def _loudness(energies: Floats) -> Floats:
     """Each row's energy in the speech band."""
     summed: Floats = energies[:, _SPEECH_BINS].sum(axis=1)
     return summed
 
 
 def peak(energies: Floats) -> float:
-    return float(np.convolve(loudness(energies), np.full(5, 1 / 5)).max())
+    return float(np.convolve(_loudness(energies), np.full(5, 1 / 5)).max())
 
 
 class FrameStream:

@@ -20,11 +20,12 @@ Context = TypeVar("Context", int, npt.NDArray[np.int64])
 
 ROWS_PER_FRAME = 4
 FRAME = ROWS_PER_FRAME * HOP
+# About 2 MB of the decoder's answers.
 _REMEMBERED_CONTEXTS = 1500
 
 
 class KeywordModel:
-    """Holds no stream's state, so all streams share one."""
+    """The model's three graphs. It holds no stream's state, so all streams share one."""
 
     first_context = BLANK + 1
 

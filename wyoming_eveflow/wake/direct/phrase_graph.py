@@ -14,6 +14,7 @@ from .vocabulary import Pieces
 
 Indexes = npt.NDArray[np.int32]
 
+# These bound the graph: a node keeps its cheapest arcs, of up to two unlikely respellings each.
 ARCS = 40
 _DEAREST_ARC = 5.0
 

@@ -21,9 +21,12 @@ _CLOSING_FRAMES = 4
 SETTLING_FRAMES = 10
 # Without a price on gaps, any cough or clatter would serve as a "hey".
 _FREE_GAP_FRAMES, _GAP_COST, _LONGEST_GAP_FRAMES = 9, 0.25, 30
-_MOST_PATHS = 400
+# Of two equal paths the later start wins, so that a hit's times are tight.
 _FRAME_COST = 0.02
+# A hit waits for a path that is this many nats better: the same phrase, not yet finished.
 _CLEARLY = 6.0
+# These only bound the work. A phrase that they lose is still found by its level.
+_MOST_PATHS = 400
 # A path is given up when it costs more than this, which grows with the letters that it has matched.
 _FIRST_LIMIT, _LIMIT_PER_LETTER, _LAST_LIMIT = 8.0, 1.4, 25.0
 
@@ -43,12 +46,15 @@ class Hit(NamedTuple):
 
 
 class Network:
-    """Several phrases' graphs as one."""
+    """Several phrases' graphs as one. With `slack`, paths may cost that much more."""
 
-    def __init__(self, graphs: Sequence[Graph]) -> None:
+    def __init__(
+        self, graphs: Sequence[Graph], slack: float = 0, most_paths: int = _MOST_PATHS
+    ) -> None:
+        self.most_paths = most_paths
         self.graph = Graph.stack(graphs)
         self.phrases = np.repeat(np.arange(len(graphs)), [len(graph.letters) for graph in graphs])
-        self.floors = -np.minimum(
+        self.floors = -slack - np.minimum(
             _FIRST_LIMIT + _LIMIT_PER_LETTER * self.graph.letters, _LAST_LIMIT
         )
         self.first_nodes = np.flatnonzero(self.graph.is_first)
@@ -141,7 +147,7 @@ class Search:
             keys = keys[order]
             firsts = np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
             paths, scores = paths[order[firsts]], np.logaddexp.reduceat(scores[order], firsts)
-        if len(paths) > _MOST_PATHS:
-            best = np.argsort(self._network.floors[paths[:, _NODE]] - scores)[:_MOST_PATHS]
+        if len(paths) > (most := self._network.most_paths):
+            best = np.argsort(self._network.floors[paths[:, _NODE]] - scores)[:most]
             paths, scores = paths[best], scores[best]
         self._paths, self._scores = paths, scores

@@ -1,7 +1,8 @@
 """The other ways in which English writes a phrase's sounds.
 
 The keyword model writes what it hears, so it says "raspy" for Rhasspy and "snow boy" for Snowboy.
-A cost, in nats, is how much less likely a respelling is to sound like what was typed.
+A cost, in nats, is how much less likely a respelling is to sound like what was typed. The costs
+only rank them: the decision is fitted on whatever scores they give.
 """
 
 import re
@@ -72,6 +73,7 @@ _RULES = (
     (_vowel("[aiou]") + r"\B", "e", 3.5),
 )
 _COMPILED = [(re.compile(pattern), written.split(), cost) for pattern, written, cost in _RULES]
+# The model splits a word that it doesn't know into ones that it does.
 _SPLIT_COST = 1.0
 
 

@@ -6,6 +6,7 @@ import sentencepiece
 
 from ...errors import EveflowError, ModelError
 from ...text import fold
+from ...token_list import read_pieces
 from .download import KeywordFiles
 
 WORD_START = "▁"
@@ -15,14 +16,11 @@ Tokens = tuple[int, ...]
 
 
 class Pieces:
+    """The model's pieces, and how words are split into them."""
+
     def __init__(self, files: KeywordFiles) -> None:
-        try:
-            lines = files.tokens.read_text(encoding="utf-8-sig").splitlines()
-            self._ids = {piece: int(index) for piece, index in map(str.split, filter(None, lines))}
-            by_id = {index: piece for piece, index in self._ids.items()}
-            self.texts = [by_id[index] for index in range(max(by_id) + 1)]
-        except (OSError, ValueError, KeyError) as error:
-            raise ModelError(f"{files.tokens} isn't a list of pieces and ids: {error}") from error
+        self.texts = ["<blk>", *read_pieces(files.tokens)]
+        self._ids = {piece: token for token, piece in enumerate(self.texts)}
         self._upper_case = "A" in self._ids
         #: Lower case, with a space for the word-start marker.
         self.by_letters = {

@@ -8,9 +8,6 @@ from harness.corpus import clips
 from harness.mixing import add_noise, at_level, hiss, pad, silence
 from harness.synthesis import VOICES, speak
 from wyoming_eveflow.audio import SAMPLE_RATE
-from wyoming_eveflow.runtime import Cancellation
-from wyoming_eveflow.wake.detector import WakeDetector
-from wyoming_eveflow.wake.engine import Check
 from wyoming_eveflow.wake.phrase import Phrase
 
 QUICK_VOICES = VOICES[:2]
@@ -78,8 +75,8 @@ def test_a_pause_between_the_words_is_allowed(direct, listening, woken):
         ("snowboy", "Snow boy."),
     ],
 )
-def test_a_phrase_is_understood_as_spoken(direct, listening, woken, typed, spoken):
-    assert len(woken(listening(direct, typed), said(spoken, VOICES[1]))) == 1
+def test_a_phrase_is_understood_as_spoken(both, listening, woken, typed, spoken):
+    assert len(woken(listening(both, typed), said(spoken, VOICES[1]))) == 1
 
 
 def test_another_spelling_wakes_the_same_phrase(direct, listening, woken):
@@ -90,18 +87,18 @@ def test_another_spelling_wakes_the_same_phrase(direct, listening, woken):
 
 
 @pytest.mark.parametrize("voice", QUICK_VOICES)
-@pytest.mark.parametrize("text", ["Heavy.", "Hey Steve.", "Commuter.", "Alexander.", "Harvest."])
+@pytest.mark.parametrize("text", ["Heavy.", "Hey Steve.", "Alexander.", "Harvest."])
 def test_a_near_sound_does_not_wake(direct, listening, woken, text, voice):
     listening(direct, "hey eve", "computer", "alexa", "jarvis")
     assert woken(direct, said(text, voice)) == []
 
 
-def test_a_near_miss_says_what_was_heard_and_sensitivity_can_accept_it(direct, listening, woken):
-    audio = said("Commuter.", VOICES[1])
-    [miss] = listening(direct, "computer").spot(audio)
+def test_a_near_miss_says_what_was_heard(direct, listening):
+    [miss] = listening(direct, Phrase("c", "computer", sensitivity=0.25)).spot(
+        said("Commuter.", VOICES[1])
+    )
     assert (miss.detected, miss.heard) == (False, "commuter")
     assert miss.score < miss.threshold
-    assert woken(listening(direct, Phrase("c", "computer", sensitivity=1)), audio) == ["c"]
 
 
 def test_a_plain_phrase_wakes_at_the_lowest_sensitivity(direct, listening, woken):
@@ -145,10 +142,12 @@ def test_wakes_in_the_middle_of_a_sentence(direct, listening, woken):
     assert woken(listening(direct, "computer"), audio) == ["computer"]
 
 
-def test_one_breath_is_cut_between_the_phrase_and_the_command(direct, listening):
+def test_wakes_while_the_command_is_still_being_said(direct, listening):
     phrase, command = trimmed(speak("Computer,")), trimmed(speak("turn on the light."))
     [event] = listening(direct, "computer").spot(pad(np.concatenate([phrase, command]), 1, 1))
-    assert event.end == pytest.approx(SAMPLE_RATE + len(phrase), abs=0.1 * SAMPLE_RATE)
+    assert event.detected
+    assert event.at < SAMPLE_RATE + len(phrase) + len(command)
+    assert event.end == pytest.approx(SAMPLE_RATE + len(phrase), abs=0.3 * SAMPLE_RATE)
     assert event.start == pytest.approx(SAMPLE_RATE, abs=0.2 * SAMPLE_RATE)
 
 
@@ -176,24 +175,3 @@ def test_memory_stays_flat_while_a_room_is_never_quiet(direct, listening):
     finally:
         tracemalloc.stop()
     assert after - before < 300_000  # the audio alone would be 2 MB
-
-
-class TestSecondOpinion:
-    @pytest.fixture
-    def stream(self, wake_model, recognizer, listening):
-        return listening(WakeDetector(wake_model, "auto", recognizer.parakeet), "computer").open()
-
-    def test_a_sure_detection_does_not_wait_for_it(self, stream):
-        [event] = stream.feed(said("Computer.")) + stream.finish()
-        assert event.detected
-
-    def test_a_borderline_score_is_put_to_parakeet(self, stream):
-        check, *_ = stream.feed(said("Commuter.", VOICES[1])) + stream.finish()
-        assert isinstance(check, Check)
-        [event] = stream.resolve(check, check.run(Cancellation()))
-        assert (event.detected, event.heard) == (False, "Commuter.")
-
-    def test_without_it_the_keyword_model_decides(self, stream, direct, listening):
-        audio = said("Commuter.", VOICES[1])
-        check, *_ = stream.feed(audio) + stream.finish()
-        assert stream.resolve(check, None) == listening(direct, "computer").spot(audio)

@@ -43,12 +43,14 @@ def test_wakes_while_the_command_is_still_being_said(parakeet, listening):
     [event] = listening(parakeet, "computer").spot(pad(speech, 1, 1))
     assert event.detected
     assert event.at < len(speech)
-    assert 1.4 < event.end / SAMPLE_RATE < 1.8
+    assert event.start / SAMPLE_RATE == pytest.approx(1, abs=0.2)
 
 
-def test_a_pause_between_the_words_is_allowed(parakeet, listening, woken):
-    words = [speak("Hello,"), silence(0.3), speak("computer.")]
-    assert woken(listening(parakeet, "hello computer"), pad(np.concatenate(words), 0.5, 1))
+def test_words_with_a_pause_between_them_are_heard_together(parakeet, listening):
+    audio = pad(np.concatenate([speak("Hello,"), silence(0.3), speak("computer.")]), 0.5, 1)
+    events = listening(parakeet, "hello computer").spot(audio)
+    best = max(events, key=lambda event: event.score)
+    assert (best.start, best.end) == pytest.approx((8000, len(audio) - 16_000), abs=3200)
 
 
 @pytest.mark.parametrize("language", ["de", "fr", "ru"])
