@@ -103,6 +103,15 @@ class HotwordSet:
         """With one request's names. Those that the set already has keep their settings."""
         return HotwordSet(hotwords, self._vocabulary, self.strength, language, self, cancellation)
 
+    def find(self, text: str) -> Hotword | None:
+        """The hotword that is listed under this text, in whatever case."""
+        return self._hotwords.get(_identity(text))
+
+    def changed(self, hotword: Hotword) -> "HotwordSet":
+        """With one more hotword, or new notes for a listed one."""
+        every = [*self._hotwords.values(), hotword]
+        return HotwordSet(every, self._vocabulary, self.strength, self.language, self._base)
+
     def indexes(self, language: str) -> Sequence[NameIndex]:
         """The base set's first."""
         index = self._own_index if language == self.language else self._other_indexes.get(language)

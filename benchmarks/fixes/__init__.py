@@ -1,0 +1,1 @@
+"""How much the fixes of the Eveflow page help, and what they harm."""

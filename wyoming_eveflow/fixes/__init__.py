@@ -1,0 +1,1 @@
+"""Works out the change of settings that would have made a mishearing come out right."""
