@@ -278,7 +278,7 @@ async def control(uri, token):
     """A connection that has proved the token."""
     async with connect(uri) as client:
         nonce = secrets.token_hex(16)
-        nonces = (await client.call("hello", version=1, nonce=nonce))["nonce"], nonce
+        nonces = (await client.call("hello", version=1, nonce=nonce, history=True))["nonce"], nonce
         ready = await client.call("auth", proof=proof(token, "client", *nonces))
         assert ready == {"proof": proof(token, "server", *nonces)}
         await client.receive()

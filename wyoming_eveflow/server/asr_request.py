@@ -13,6 +13,7 @@ from ..runtime import Cancellation
 from ..settings import LANGUAGE
 from ..voice_activity import FRAME
 from .audio_buffer import AudioBuffer
+from .history.taps import CommandTap
 from .net.connection import Connection
 from .net.framing import ProtocolError
 from .pace import Pace
@@ -54,6 +55,7 @@ class AsrRequest(Request):
         # Fixed now: a client that was told not to end this request never will.
         self._mode = services.engines.settings.end_of_command
         self._pace = Pace()
+        self._tap = CommandTap(services)
         self._has_new_audio = False
         self._transcription: Transcription | None = None
         services.transcriptions.take(connection)
@@ -123,6 +125,7 @@ class AsrRequest(Request):
         if len(samples) and not self._samples:  # a request with no audio costs nothing
             await self._add_own_names()
         self._samples += len(samples)
+        self._tap.add(samples)
         self._has_new_audio = True
         await transcription.feed(samples)
 
@@ -140,7 +143,9 @@ class AsrRequest(Request):
         )
 
     async def _answer(self, transcription: "Transcription", ended_at: float) -> None:
-        text = (await transcription.finish()).text
+        said = await transcription.finish()
+        pause = (self._samples - transcription.speech_end) / SAMPLE_RATE * self._pace.is_live
+        text = self._tap.answer(said, self._language, max(0, pause) + time.monotonic() - ended_at)
         self._connection.send(Transcript(text, self._fields.get("context"), self._language).event())
         waited = round(1000 * (time.monotonic() - ended_at), 1)
         _LOGGER.debug("%s: transcript %r after %g ms", self._connection.peer, text, waited)

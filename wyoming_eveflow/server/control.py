@@ -8,8 +8,10 @@ from typing import Any
 import voluptuous as vol
 from wyoming.event import Event
 
+from .. import __version__
 from ..errors import EveflowError
 from ..settings import PHRASE_FIELDS, Layer, validate
+from .history.requests import SLOW, HistoryRequests
 from .net.connection import Connection
 from .net.framing import ProtocolError
 from .request import read_fields
@@ -30,6 +32,9 @@ class Control:
         self._connection = connection
         self._services = services
         self._nonces: tuple[str, str] | None = None
+        self._history = HistoryRequests(connection, services)
+        self._slow_answers: set[asyncio.Task[None]] = set()
+        self._client_has_page = False
 
     async def handle(self, event: Event) -> None:
         name, data = event.data.get("name"), event.data.get("data")
@@ -43,11 +48,20 @@ class Control:
             self._authenticate(data.get("proof"))
         elif self._connection not in self._services.status.subscribers:
             raise ProtocolError("Control events need the server's token", "unauthorized")
+        elif not isinstance(data.get("id"), str | int | None):
+            raise ProtocolError("A control request's id must be a string or a whole number")
+        elif name.removeprefix("eveflow.") in SLOW:
+            task = asyncio.create_task(self._answer_slowly(name, data))
+            self._slow_answers.add(task)
+            task.add_done_callback(self._slow_answers.discard)
         else:
             await self._answer(name, data)
 
     def close(self) -> None:
         self._services.status.subscribers.discard(self._connection)
+        self._history.close()
+        for task in self._slow_answers:
+            task.cancel()
 
     def _challenge(self, data: dict[str, Any]) -> None:
         if data.get("version") != VERSION:
@@ -57,6 +71,7 @@ class Control:
                 "unsupported-version",
             )
         client_nonce = read_fields(_HELLO, data, "eveflow.hello")["nonce"]
+        self._client_has_page = data.get("history") is True
         nonce = secrets.token_hex(16)
         self._nonces = nonce, client_nonce
         server_id = self._services.identity.server_id
@@ -78,17 +93,30 @@ class Control:
         self._connection.activity.trusted = True
         self._send("ready", {"proof": identity.proof("server", *nonces)})
         self._services.status.subscribe(self._connection)
+        if not self._client_has_page:
+            self._connection.warn(
+                "older-integration",
+                f"the integration is older than this server ({__version__}). It keeps working; "
+                "update it to get the Eveflow page, which shows what was heard",
+            )
+
+    async def _answer_slowly(self, name: str, data: dict[str, Any]) -> None:
+        try:
+            await self._answer(name, data)
+        except Exception:
+            self._services.log.exception("traceback", "A fix couldn't be worked out")
+            error = {"code": "internal", "text": "The server failed; see its log"}
+            self._send("result", {"id": data.get("id"), "error": error})
 
     async def _answer(self, name: str, data: dict[str, Any]) -> None:
-        request_id = data.get("id")
-        if not isinstance(request_id, str | int | None):
-            raise ProtocolError("A control request's id must be a string or a whole number")
-        result: dict[str, Any] = {"id": request_id, "error": None}
+        result: dict[str, Any] = {"id": data.get("id"), "error": None}
         try:
             if name == "eveflow.configure":
                 await self._configure(data)
             elif name == "eveflow.check":
                 result["report"] = await self._check(data.get("phrase"))
+            elif self._history.knows(short_name := name.removeprefix("eveflow.")):
+                result |= await self._history.answer(short_name, data)
             else:
                 raise EveflowError(f"Unknown request {name!r:.80}", "unknown-request")
         except EveflowError as error:
@@ -100,6 +128,8 @@ class Control:
         if "layer" not in data:  # only an explicit null clears
             raise EveflowError("Invalid settings: there is no layer", "invalid-settings")
         layer = await asyncio.to_thread(Layer.parse, data["layer"])
+        if data["layer"] is None:  # the integration is being removed
+            self._services.recent.clear()
         # Shielded, so that a dropped connection can't leave two writes of the file racing.
         await asyncio.shield(self._services.engines.configure(layer))
 

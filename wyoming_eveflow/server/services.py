@@ -8,6 +8,8 @@ from typing import TypeVar
 from ..identity import identity_to_serve_with
 from ..options import Options
 from .engines import Engines
+from .history.lesson import Teaching
+from .history.recent import Recent
 from .job_queue import JobQueue
 from .net.limited_log import LimitedLog
 from .net.limits import Limits
@@ -45,9 +47,12 @@ class Services:
         self.wake_checks = WakeCheckQueue()
         self.asr_queue = TranscriptionQueue(self.wake_checks)
         self.name_queue = JobQueue("names")
+        self.fixes = JobQueue("fixes")
+        self.recent = Recent(limits.history_seconds)
+        self.teaching = Teaching(limits)
 
     def close(self) -> None:
-        for queue in (self.asr_queue, self.wake_checks, self.name_queue):
+        for queue in (self.asr_queue, self.wake_checks, self.name_queue, self.fixes):
             queue.close()
         self.wake_workers.shutdown(cancel_futures=True)
         self.segmenting_worker.shutdown(cancel_futures=True)

@@ -79,6 +79,7 @@ class Status:
         options = self._engines.settings.options
         return {
             "server_version": __version__,
+            "history": True,  # it takes the requests about what was heard
             "wake": self._wake() if options.serves_wake else None,
             "asr": self._asr() if options.serves_asr else None,
         }

@@ -6,9 +6,10 @@ from functools import partial
 from ..asr.command_segmenter import CommandSegmenter, Pause
 from ..asr.decoder import Decoded
 from ..asr.end_of_command import Mode, has_ended
-from ..asr.segmenter import Segment
+from ..asr.segmenter import TAIL, Segment
 from ..audio import SAMPLE_RATE, Samples
 from ..runtime import Cancellation
+from ..voice_activity import FRAME
 from .job_queue import Job
 from .net.slots import Activity
 from .parakeet_queue import Priority
@@ -28,6 +29,8 @@ class Transcription:
         self._transcribe = transcribe
         self._services = services
         self._activity = activity
+        #: About where the last word of the finished segments ended, in samples.
+        self.speech_end = 0
         self._parts: list[Job[Decoded]] = []
         self._early: tuple[Segment, Job[Decoded]] | None = None
         # As of the last `work_ahead`, and None if audio has come since.
@@ -79,6 +82,7 @@ class Transcription:
 
     def _add_parts(self, segments: list[Segment]) -> None:
         for segment in segments:
+            self.speech_end = segment.end - TAIL * FRAME
             if self._early and segment == self._early[0]:
                 self._parts.append(self._early[1])
                 self._early = None

@@ -13,6 +13,7 @@ from ..audio import SAMPLE_RATE, Samples
 from ..errors import EveflowError
 from ..wake.engine import Check, Finding, WakeEvent
 from .audio_buffer import AudioBuffer
+from .history.taps import WakeTap
 from .net.connection import Connection
 from .parakeet_queue import Turns
 from .request import Request, optional_texts, read_fields, request_schema
@@ -43,6 +44,7 @@ class WakeRequest(Request):
         self._names = frozenset(read_fields(_DETECT, data, "detect").get("names") or ()) or None
         self._context = data.get("context")
         self._audio = AudioBuffer(connection.activity)
+        self._tap = WakeTap(services)
         self._checks: set[asyncio.Task[None]] = set()
         self._stream_in_use = asyncio.Lock()
         self._checking = asyncio.Lock()
@@ -123,6 +125,7 @@ class WakeRequest(Request):
             await self._wait_for_checks()
             self._open_stream()
         self._position += len(samples)
+        await self._tap.add(samples)
         await self._ask_stream(self._stream.feed, samples)
         if self._checks and not self._is_live:
             held_at = time.monotonic()
@@ -138,11 +141,13 @@ class WakeRequest(Request):
                 self._checks.add(task)
                 task.add_done_callback(self._checks.discard)
                 continue
+            if not self._tap.may_wake(finding, self._stream_start):
+                continue
             if finding.detected:
                 self._send_detection(finding)
             else:
                 _LOGGER.debug("Near miss: %s", finding)
-            self._services.status.publish_wake(finding)
+            self._tap.note(finding, self._stream_start)
 
     def _send_detection(self, event: WakeEvent) -> None:
         milliseconds = (self._stream_start + event.at) * 1000 // SAMPLE_RATE

@@ -25,6 +25,10 @@ class Limits:
     name_characters: int = 400_000
     utterance_seconds: float = 15 * 60
     queued_audio_seconds: float = 10 * 60
+    history_seconds: float = 24 * 3600
+    # Nothing is acted on during a lesson. It ends when it isn't renewed, and in any case soon.
+    teaching_lease_seconds: float = 15
+    teaching_seconds: float = 3 * 60
     # A satellite whose wake stream fails starts another at once, so its error is held back.
     wake_error_delay_seconds: float = 5
     # How long a connection may stay silent. In a transcription only audio breaks the silence.

@@ -1,0 +1,1 @@
+"""What was heard lately, and teaching by voice. All of it is in memory, and needs the token."""
