@@ -7,11 +7,14 @@ from typing import Final
 
 from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.typing import ConfigType
 
 from .client import ClientError
-from .const import LOGGER
+from .const import DOMAIN, LOGGER
 from .coordinator import EveflowConfigEntry, EveflowCoordinator, client_for
 from .issues import IssueReporter
+from .page.panel import async_hide_page, async_set_up_page, async_show_page
 from .store import SettingsStore
 from .wyoming_sync import async_follow_wyoming, async_sync_wyoming
 
@@ -25,6 +28,12 @@ PLATFORMS: Final = [
     Platform.TEXT,
     Platform.TODO,
 ]
+CONFIG_SCHEMA: Final = cv.config_entry_only_config_schema(DOMAIN)
+
+
+async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
+    await async_set_up_page(hass)
+    return True
 
 
 async def async_setup_entry(hass: HomeAssistant, entry: EveflowConfigEntry) -> bool:
@@ -35,6 +44,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: EveflowConfigEntry) -> b
     entry.async_on_unload(async_follow_wyoming(hass, entry))
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
     IssueReporter(hass, entry).async_start()
+    await async_show_page(hass)
     return True
 
 
@@ -45,6 +55,8 @@ async def async_unload_entry(hass: HomeAssistant, entry: EveflowConfigEntry) -> 
 
 
 async def async_remove_entry(hass: HomeAssistant, entry: EveflowConfigEntry) -> None:
+    if all(other is entry for other in hass.config_entries.async_entries(DOMAIN, False)):
+        async_hide_page(hass)
     await SettingsStore(hass, entry.entry_id).async_remove()
     client = client_for(entry.data)
     try:

@@ -104,7 +104,10 @@ class Client:
                 await self._socket.disconnect()
 
     async def listen(
-        self, on_status: Callable[[Status], None], on_wake: Callable[[Wake], None]
+        self,
+        on_status: Callable[[Status], None],
+        on_wake: Callable[[Wake], None],
+        on_heard: Callable[[str, Json], None] = lambda name, data: None,
     ) -> NoReturn:
         """Deliver what the server sends, until the connection is lost and this raises."""
         pinging = asyncio.create_task(self._ping())
@@ -115,6 +118,9 @@ class Client:
                         on_status(status)
                     case Wake() as wake:
                         on_wake(wake)
+                    case (name, data):
+                        with _client_errors():
+                            on_heard(name, data)
         finally:
             pinging.cancel()
             await self.close()
@@ -124,11 +130,11 @@ class Client:
         # The server would close the connection, and get the same again on the next one.
         if await asyncio.to_thread(size_of, layer) > MAX_LAYER_BYTES:
             raise RejectedError(f"The settings are larger than {MAX_LAYER_BYTES:,} bytes.")
-        await self._request("configure", {"layer": layer})
+        await self.request("configure", {"layer": layer})
 
     async def check(self, phrase: Json) -> PhraseReport:
         """Ask how well a phrase would work, without applying it."""
-        result = await self._request("check", {"phrase": phrase})
+        result = await self.request("check", {"phrase": phrase})
         with _client_errors():
             return PhraseReport.from_json(result["report"])
 
@@ -149,7 +155,7 @@ class Client:
 
     async def _authenticate(self) -> None:
         nonce = secrets.token_hex(16)
-        await self._send("hello", {"version": VERSION, "nonce": nonce})
+        await self._send("hello", {"version": VERSION, "nonce": nonce, "history": True})
         challenge = await self._expect("challenge")
         if challenge["version"] != VERSION:
             raise UnsupportedVersionError(f"the server speaks version {challenge['version']}")
@@ -171,7 +177,8 @@ class Client:
                 await asyncio.sleep(PING_INTERVAL)
                 await self._socket.write_event(Ping().event())
 
-    async def _request(self, name: str, data: Json) -> Json:
+    async def request(self, name: str, data: Json) -> Json:
+        """Any request of the protocol, and its result."""
         request_id = next(self._request_ids)
         answer = self._pending[request_id] = asyncio.get_running_loop().create_future()
         try:
@@ -189,7 +196,7 @@ class Client:
             if not answer.done():
                 answer.set_exception(error)
 
-    async def _next_message(self) -> Status | Wake | None:
+    async def _next_message(self) -> Status | Wake | tuple[str, Json] | None:
         with _client_errors():
             try:
                 async with asyncio.timeout(SILENCE_TIMEOUT):
@@ -201,6 +208,8 @@ class Client:
                 return Status.from_json(data)
             if name == "wake":
                 return Wake.from_json(data)
+            if name in ("history", "lesson"):
+                return name, data
             if name == "result" and (answer := self._pending.get(data["id"])) and not answer.done():
                 answer.set_result(data)
             return None

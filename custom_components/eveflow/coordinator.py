@@ -22,6 +22,7 @@ from .end_of_command import CLIENT
 from .layer import Layer, async_build_layer
 from .messages import async_connection_text, async_load_texts
 from .names import async_track_names
+from .page.history import History
 from .phrase import Phrase, async_track_disabling, phrases_of
 from .protocol import Json, PhraseReport, Status, Wake
 from .sentences.collector import SentenceCollector
@@ -60,6 +61,7 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
         self.outage: ClientError | None = None
         self.rejection: str | None = None
         self.layer = Layer()
+        self.history = History(hass)
         self._store = SettingsStore(hass, entry.entry_id)
         self._sentences = SentenceCollector(hass)
         self._client = client_for(entry.data)
@@ -77,6 +79,10 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
             return self.outage.key
         return LoadingError.key if self.data.loading else CONNECTED
 
+    @property
+    def has_history(self) -> bool:
+        return self.data.history and not self.outage
+
     async def async_start(self) -> None:
         """Try to connect once, and keep at it in the background."""
         hass, entry = self.hass, self.config_entry
@@ -90,6 +96,8 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
         push_soon = self._push_soon.async_schedule_call
         subscriptions = [
             self._push_soon.async_shutdown,
+            self.history.async_disconnected,
+            self.async_add_listener(self.history.async_changed),
             hass.bus.async_listen(EVENT_CORE_CONFIG_UPDATE, self._async_follow_language),
             async_track_disabling(hass, self._start_push),
             async_at_started(hass, self._start_push),
@@ -110,6 +118,9 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
         return await self._client.check(
             {"text": phrase.text, "spellings": phrase.spellings, "language": language}
         )
+
+    async def async_request(self, name: str, data: Json) -> Json:
+        return await self._client.request(name, data)
 
     async def async_change_phrase(self, subentry_id: str, **changes: Any) -> None:
         entry = self.config_entry
@@ -135,6 +146,8 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
         async with self._push_lock:
             if self.outage:
                 return
+            if self.has_history and not await self.history.async_watch(self._client, self.settings):
+                self._push_soon.async_schedule_call()
             self.layer = await async_build_layer(
                 self.hass, self.config_entry, self.settings, self.data.asr, self._sentences
             )
@@ -211,7 +224,9 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
         while not isinstance(self.outage, InvalidTokenError):
             if self.outage is None:
                 try:
-                    await self._client.listen(self._on_status, self._on_wake)
+                    await self._client.listen(
+                        self._on_status, self._on_wake, self.history.async_receive
+                    )
                 except ClientError as error:
                     self._on_outage(error)
                 delay = FIRST_RETRY_DELAY
@@ -233,6 +248,7 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
     @callback
     def _on_outage(self, error: ClientError) -> None:
         self.outage = error
+        self.history.async_disconnected()
         self._show_on_device()
         self.async_set_update_error(UpdateFailed(f"No connection to the server: {error}"))
         self.async_update_listeners()  # The call above tells them only of the first error.
@@ -249,4 +265,6 @@ class EveflowCoordinator(DataUpdateCoordinator[Status]):
 
     @callback
     def _on_wake(self, wake: Wake) -> None:
+        if not self.settings.keep_history:
+            wake = replace(wake, heard="")
         async_dispatcher_send(self.hass, self.wake_signal, wake)

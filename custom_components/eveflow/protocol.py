@@ -123,6 +123,8 @@ class Status:
     server_version: str | None
     wake: WakeStatus | None
     asr: AsrStatus | None
+    # Whether it is recent enough to list what it hears.
+    history: bool = False
 
     @property
     def loading(self) -> bool:
@@ -140,6 +142,7 @@ class Status:
             server_version=data["server_version"],
             wake=WakeStatus.from_json(data["wake"]) if data["wake"] else None,
             asr=AsrStatus.from_json(data["asr"]) if data["asr"] else None,
+            history=data.get("history", False),
         )
 
 

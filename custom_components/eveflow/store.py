@@ -23,6 +23,9 @@ class Settings:
     use_sentences: bool = True
     # None until the user chooses, so that the default can follow Home Assistant's version.
     end_of_command: str | None = None
+    # Whether the server lists what it hears, and keeps the audio with it.
+    keep_history: bool = True
+    keep_audio: bool = False
     # By name, which is all that a pipeline keeps of a deleted phrase.
     phrase_texts: dict[str, str] = field(default_factory=dict)
 

@@ -15,17 +15,20 @@ SCREENSHOTS = ROOT / "build/screenshots"
 
 
 @asynccontextmanager
-async def signed_in_page(home):
+async def signed_in_page(home, microphone=None):
+    """`microphone` is a WAV file, which the browser hears over and over."""
     executable = shutil.which("chromium") or shutil.which("chromium-browser")
     assert executable, "these tests need chromium on the PATH"
     expect.set_options(timeout=WAIT_SECONDS * 1000)
     expires = (time.time() + home.tokens["expires_in"]) * 1000
     tokens = home.tokens | {"hassUrl": URL, "clientId": CLIENT_ID, "expires": expires}
     storage = {"origin": URL, "localStorage": [{"name": "hassTokens", "value": json.dumps(tokens)}]}
+    flags = ["--disable-gpu", "--disable-quic"]
+    if microphone:
+        flags += ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+        flags.append(f"--use-file-for-fake-audio-capture={microphone}")
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(
-            executable_path=executable, args=["--disable-gpu", "--disable-quic"]
-        )
+        browser = await playwright.chromium.launch(executable_path=executable, args=flags)
         page = await browser.new_page(
             base_url=URL,
             storage_state={"origins": [storage]},
@@ -35,6 +38,7 @@ async def signed_in_page(home):
             service_workers="block",
         )
         page.set_default_timeout(WAIT_SECONDS * 1000)
+        page.on("pageerror", lambda error: print(f"In the browser: {error.stack or error}"))
         yield page
         await browser.close()
 

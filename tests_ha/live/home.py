@@ -4,6 +4,7 @@ import asyncio
 import itertools
 import json
 import shutil
+import signal
 import sys
 from collections import defaultdict
 from contextlib import asynccontextmanager, suppress
@@ -47,12 +48,33 @@ ONBOARDING = {"version": 4, "data": {"done": ["core_config", "analytics", "integ
 class Home:
     """Home Assistant, as its owner."""
 
-    def __init__(self, http, socket, tokens, log):
-        self.tokens = tokens
-        self._http, self._socket, self._log = http, socket, log
+    def __init__(self, http, folder):
+        self.tokens = self._process = None
+        self._http, self._folder, self._log = http, folder, folder / "output.log"
         self._ids = itertools.count(1)
         self._answers = defaultdict(asyncio.Queue)
+
+    async def start(self):
+        command = sys.executable, "-P", "-m", "homeassistant", "--skip-pip", "--config"
+        with self._log.open("a") as output:
+            self._process = await asyncio.create_subprocess_exec(
+                *command, self._folder, stdout=output, stderr=output
+            )
+        await until(self._is_serving)
+        self.tokens = self.tokens or await _onboard(self._http)
+        token = self.tokens["access_token"]
+        self._http.headers["Authorization"] = f"Bearer {token}"
+        self._socket = await self._http.ws_connect("/api/websocket")
+        await self._socket.receive_json()
+        await self._socket.send_json({"type": "auth", "access_token": token})
+        assert (await self._socket.receive_json())["type"] == "auth_ok"
         self._reading = asyncio.create_task(self._read())
+        await until(self._has_started)
+
+    async def stop(self, how=signal.SIGTERM):
+        with suppress(ProcessLookupError):
+            self._process.send_signal(how)
+        await self._process.wait()
 
     @property
     def log(self):
@@ -128,6 +150,15 @@ class Home:
         (key,) = (phrase["subentry_id"] for phrase in phrases if phrase["unique_id"] == name)
         await self.command("config_entries/subentries/delete", entry_id=entry_id, subentry_id=key)
 
+    async def _is_serving(self):
+        assert self._process.returncode is None, self.log
+        with suppress(aiohttp.ClientConnectionError):
+            async with self._http.get("/api/" if self.tokens else "/api/onboarding") as response:
+                return response.ok
+
+    async def _has_started(self):
+        return (await self.command("get_config"))["state"] == "RUNNING"
+
     async def _entry_id(self):
         (entry,) = await self.command("config_entries/get", domain="eveflow")
         return entry["entry_id"]
@@ -154,42 +185,16 @@ async def running_home(folder):
     (folder / "custom_sentences/en/tea.yaml").write_text(json.dumps(CUSTOM_SENTENCES))
     (folder / ".storage").mkdir()
     (folder / ".storage/onboarding").write_text(json.dumps(ONBOARDING))
-    log = folder / "output.log"
-    with log.open("w") as output:
-        process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "homeassistant", "--skip-pip", "--config", folder),
-            stdout=output,
-            stderr=output,
-        )
-    try:
-        async with aiohttp.ClientSession(URL) as http:
-            tokens = await _onboard(http, process, log)
-            http.headers["Authorization"] = f"Bearer {tokens['access_token']}"
-            async with http.ws_connect("/api/websocket") as socket:
-                await socket.receive_json()
-                await socket.send_json({"type": "auth", "access_token": tokens["access_token"]})
-                assert (await socket.receive_json())["type"] == "auth_ok"
-                home = Home(http, socket, tokens, log)
-
-                async def started():
-                    return (await home.command("get_config"))["state"] == "RUNNING"
-
-                await until(started)
-                yield home
-    finally:
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
+    async with aiohttp.ClientSession(URL) as http:
+        home = Home(http, folder)
+        try:
+            await home.start()
+            yield home
+        finally:
+            await home.stop(signal.SIGKILL)
 
 
-async def _onboard(http, process, log):
-    async def serving():
-        assert process.returncode is None, log.read_text()
-        with suppress(aiohttp.ClientConnectionError):
-            async with http.get("/api/onboarding") as response:
-                return response.ok
-
-    await until(serving)
+async def _onboard(http):
     owner = {"name": "Owner", "username": "owner", "password": "owner", "language": "en"}
     async with http.post("/api/onboarding/users", json=owner | {"client_id": CLIENT_ID}) as answer:
         code = (await answer.json())["auth_code"]

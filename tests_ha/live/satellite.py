@@ -34,7 +34,7 @@ class Room:
     A `television` says its text in another voice before, under and long after them.
     """
 
-    def __init__(self, *texts, pause=0.0, voice=0, lead=LEAD_SECONDS, television=None):
+    def __init__(self, *texts, pause=0.0, voice=0, lead=LEAD_SECONDS, television=None, gain=1):
         parts = [np.zeros(round(lead * RATE))]
         self.ends = []
         for text in texts:
@@ -44,11 +44,11 @@ class Room:
         sound = np.concatenate([*parts, np.zeros(2 * RATE)])
         if television:
             programme = np.resize(_spoken(television, 1 - voice), len(sound) + 10 * RATE)
-            gain = 10 ** (TELEVISION_DB / 20) * _spoken(texts[0], voice).std() / programme.std()
-            sound = np.pad(sound, (0, 10 * RATE)) + gain * programme
+            level = 10 ** (TELEVISION_DB / 20) * _spoken(texts[0], voice).std() / programme.std()
+            sound = np.pad(sound, (0, 10 * RATE)) + level * programme
         hiss = np.random.default_rng(voice).standard_normal(len(sound))
         sound += 5 * np.convolve(hiss, np.hanning(16), "same") + hiss
-        self.audio = sound.astype(np.int16).tobytes()
+        self.audio = (gain * sound).clip(-32768, 32767).astype(np.int16).tobytes()
         self.seconds = len(sound) / RATE
 
 
