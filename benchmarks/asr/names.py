@@ -1,16 +1,14 @@
 """Names right and false names, beside no biasing, the greedy search and sherpa-onnx's hotwords.
 
-Needs EVEFLOW_TEST_DATA and EVEFLOW_STOCK_EXPORTS.
+Needs EVEFLOW_TEST_DATA and EVEFLOW_STOCK_EXPORTS for sherpa-onnx.
 """
 
 import argparse
 import time
 from functools import partial
-from pathlib import Path
 
 import jiwer
 import numpy as np
-from matplotlib.figure import Figure
 
 from benchmarks.asr import names_peer
 from benchmarks.data import name_utterances
@@ -24,8 +22,8 @@ from wyoming_eveflow.runtime import Cancellation
 
 SNR_DB = 15
 SHAPED_A_RULE = ("Eufy", "Yeelight")
-STRENGTHS = (0.5, 0.7, 1.0, 1.4, 2.0)
-PEER_SCORES = (2.0, 3.0, 5.0)
+# The best of 2, 3 and 5 for sherpa-onnx.
+PEER_SCORE = 5.0
 
 
 def commands(extra=0):
@@ -93,63 +91,29 @@ def timed(function, *arguments):
     return time.thread_time() - began, result
 
 
-def plot(curves, path):
-    figure = Figure(figsize=(7, 4.2), layout="constrained")
-    axes = figure.subplots()
-    for label, results in curves.items():
-        points = {at: (100 * np.mean(f), 100 * np.mean(r)) for at, (r, f) in results.items()}
-        axes.plot(*zip(*points.values(), strict=True), marker="o", label=label)
-        for setting, point in points.items():
-            axes.annotate(f"{setting:g}", point, (5, -10), textcoords="offset points", size=8)
-    axes.set(xlabel="Clips with a false name (%)", ylabel="Names right (%)", ylim=(0, 100))
-    axes.set_title(f"64 hard names in synthetic speech, noise at {SNR_DB} dB")
-    axes.grid(alpha=0.3)
-    axes.legend(loc="lower right", title="Points show the strength or score")
-    figure.savefig(path, dpi=110)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sentences", type=int, default=200, help="LibriSpeech clips")
-    parser.add_argument("--plot", type=Path, default=Path("docs/images/names.png"))
+    parser.add_argument("--peer", action="store_true", help="run sherpa-onnx too, which is slow")
     arguments = parser.parse_args()
     model = name_utterances.RememberingModel()
     beam, greedy = Recognizer(model), Recognizer(model, "greedy")
     short_list, long_list = commands(), commands(1000)
     sentences = name_utterances.librispeech(arguments.sentences)
 
-    def curve(transcribe, settings):
-        return {at: name_results(short_list, transcribe(short_list, at)) for at in settings}
-
-    curves = {
-        "Eveflow": curve(partial(name_utterances.transcripts, beam), STRENGTHS),
-        "--search greedy": curve(partial(name_utterances.transcripts, greedy), STRENGTHS),
-        "sherpa-onnx": (peer := curve(names_peer.transcripts, PEER_SCORES)),
-        "No biasing": curve(partial(name_utterances.transcripts, beam), [0]),
-    }
-    plot(curves, arguments.plot)
-    best = min(peer, key=lambda score: peer[score][0].count(False) + sum(peer[score][1]))
-
     print(f"{hardware()}. 95% intervals in brackets.\n")
     systems = {
         "Eveflow": partial(name_utterances.transcripts, beam),
         "`--search greedy`": partial(name_utterances.transcripts, greedy),
-        "No biasing": partial(name_utterances.transcripts, beam, strength=0),
-        f"sherpa-onnx, score {best:g}": partial(names_peer.transcripts, score=best),
+        "No hotwords": partial(name_utterances.transcripts, beam, strength=0),
     }
+    if arguments.peer:
+        systems["sherpa-onnx"] = partial(names_peer.transcripts, score=PEER_SCORE)
     measures = ["Names right", "Clips with a false name"]
     measures += [f"{measure}, 1,000 more listed" for measure in measures]
     measures += ["LibriSpeech B-WER", "LibriSpeech U-WER"]
     columns = [accuracy(system, short_list, long_list, sentences) for system in systems.values()]
     print_table(["", *systems], zip(measures, *columns, strict=True))
-    print_table(
-        ["Setting", "Names right", "Clips with a false name"],
-        [
-            (f"{label}, {at:g}", f"{np.mean(right):.1%}", sum(false))
-            for label, results in curves.items()
-            for at, (right, false) in results.items()
-        ],
-    )
     measures = [f"Added to a 3 s command, {count} names" for count in ("100", "5,000")]
     print_table(
         ["Median (95th percentile)", "Eveflow", "`--search greedy`"],
