@@ -28,7 +28,7 @@ def needed_pause(mode, kind, in_doubt=False):
 
 @given(modes)
 def test_the_likelier_that_more_follows_the_longer_the_wait(mode):
-    order = ("WHOLE", "EXTENSIBLE", "FREE", "UNFINISHED")
+    order = ("WHOLE", "EXTENSIBLE", "UNPLACED", "FREE", "UNFINISHED")
     pauses = [needed_pause(mode, Completeness[name]) for name in order]
     assert pauses == sorted(set(pauses))
 

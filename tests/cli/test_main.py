@@ -50,6 +50,7 @@ def test_flags_win_over_the_environment(options):
         ([], {"EVEFLOW_DEBUG": "maybe"}, "EVEFLOW_DEBUG must be true or false"),
         (["--provider", "Abacus"], {}, "no provider 'Abacus'"),
         (["--hotwords", "missing.txt"], {}, "missing.txt can't be read"),
+        (["--sentences", "missing.yaml"], {}, "missing.yaml can't be read"),
         (["transcribe", "missing.wav"], {}, "Can't read missing.wav"),
     ],
 )

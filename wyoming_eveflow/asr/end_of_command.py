@@ -14,6 +14,8 @@ _PAUSES = {
     Completeness.WHOLE: {"fast": 0.3, "relaxed": 0.6},
     # The longest pause inside any of 159 real orders was 0.41 s.
     Completeness.EXTENSIBLE: {"fast": 0.41, "relaxed": 1.0},
+    # Cutting this short would darken the wrong room, so it waits as long as Home Assistant would.
+    Completeness.UNPLACED: {"fast": 0.7, "relaxed": 1.25},
     # A reader's pause between clauses is seldom longer.
     Completeness.FREE: {"fast": 1.0, "relaxed": 1.6},
     # Time to think of a name or a number.

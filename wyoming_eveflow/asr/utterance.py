@@ -14,12 +14,14 @@ from .names.name_search import NameSearch
 from .rescoring import Rescorer
 from .sentences.aliases import Sounds, find_aliases
 from .sentences.automaton import Automaton
-from .sentences.edits import Editor, Signs
+from .sentences.edits import CLEAR_COST, Editor, Signs
 from .sentences.sentence_search import Candidate, find_sentences
 from .transcript import Transcript
 
 # Each takes time to judge, and the right one is rarely further down.
 _MOST_CANDIDATES = 3
+# The choice would never replace more, so most free speech is spared the search.
+_MOST_CLEAR_WORDS_OUTSIDE = 2
 
 
 class Utterance:
@@ -64,6 +66,8 @@ class Utterance:
     def find_sentences(self, automaton: Automaton) -> tuple[list[Candidate], list[list[Signs]]]:
         """The likeliest sentences, and the signs of each one's edits to the free text."""
         transcript, language = self.transcript, self.language
+        if self._clear_words_outside(automaton) > _MOST_CLEAR_WORDS_OUTSIDE:
+            return [], []
         names = [(match.span, match.name.text) for match in self._names]
         known = [automaton.sounds, *(Sounds(index.texts, index.traits) for index in self._indexes)]
         aliases = list(find_aliases(transcript, names, known, language))
@@ -74,6 +78,15 @@ class Utterance:
         editor = Editor(transcript, names, automaton, list_size, self._rescorer, language)
         found = [c for c in found if editor.is_admissible(c.text)][:_MOST_CANDIDATES]
         return found, editor.signs(found)
+
+    def _clear_words_outside(self, automaton: Automaton) -> int:
+        """How many clearly heard words no sentence has."""
+        named = {index for match in self._names for index in match.span.words}
+        return sum(
+            not (word.is_number or index in named or automaton.words.issuperset(word.said.split()))
+            and self.transcript.cost(self.transcript.span(index, index + 1)) < CLEAR_COST
+            for index, word in enumerate(self.transcript.words)
+        )
 
     def _best_path(self, booster: Booster | None = None) -> Transcript:
         choose = booster.choose if booster else None

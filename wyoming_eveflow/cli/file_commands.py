@@ -101,9 +101,6 @@ def _require_some_audio(paths: Sequence[Path]) -> None:
 
 def _read_guide_files(options: Options) -> GuideFiles:
     """The server goes on without a file that it can't read. A command says so, and stops."""
-    for path in filter(None, (options.hotwords, *options.sentences)):
-        if not path.exists():
-            raise EveflowError(f"{path} can't be read: there is no such file or folder")
     files = GuideFiles(options).reread()
     for refusal in files.refused:
         if refusal.code == "invalid-hotword-file":

@@ -177,7 +177,16 @@ def read_options(arguments: argparse.Namespace) -> Options:
     return Options(**chosen)
 
 
+def _require_files(options: Options) -> None:
+    """A mistyped path is named at once. Faults within the files are reported, and served around."""
+    for path in filter(None, (options.hotwords, *options.sentences)):
+        if not path.exists():
+            raise EveflowError(f"{path} can't be read: there is no such file or folder")
+
+
 def _run(arguments: argparse.Namespace, options: Options) -> int:
+    if arguments.command in (None, "transcribe") and options.serves_asr:
+        _require_files(options)
     if arguments.command == "token":
         from ..identity import load_identity
 

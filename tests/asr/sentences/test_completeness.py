@@ -8,7 +8,8 @@ from wyoming_eveflow.asr.sentences.completeness import Completeness, completenes
     [
         ("Never mind.", Completeness.WHOLE),
         ("Yes.", Completeness.WHOLE),
-        ("Turn off the lights.", Completeness.EXTENSIBLE),
+        ("Turn off the lights.", Completeness.UNPLACED),
+        ("Turn off lamp two.", Completeness.EXTENSIBLE),
         ("Set a timer for ten minutes.", Completeness.EXTENSIBLE),
         ("Set a timer for", Completeness.UNFINISHED),
         ("Turn off the lights in the...", Completeness.UNFINISHED),

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from ...text import fold
 from .aliases import Sounds
 from .nodes import Choice, End, Entry, Gap, Meaning, Node, Pair, Values, Word, WordTable
 
@@ -109,6 +110,10 @@ class State:
         return frozenset(letters.union(*(junction.first_letters for junction in self._junctions)))
 
     @property
+    def is_unplaced(self) -> bool:
+        return any(end.unplaced for junction in self._junctions for end in junction.ends)
+
+    @property
     def may_go_on(self) -> bool:
         """Whether more than a skip word may follow."""
         return any(j.words.entries or j.lists or j.wildcards for j in self._junctions)
@@ -160,12 +165,19 @@ class Automaton:
     """Every sentence of one language in one home."""
 
     def __init__(
-        self, sentences: Node, skip_words: Iterable[tuple[str, Entry]], sounds: Sounds
+        self,
+        sentences: Node,
+        skip_words: Iterable[tuple[str, Entry]],
+        sounds: Sounds,
+        value_words: Iterable[str],
     ) -> None:
         #: Of the templates' own words.
         self.sounds = sounds
         self.whole: frozenset[_Rest] = frozenset([(sentences, None)])
         self.skip_words = WordTable(skip_words)
+        skipped = (entry.written for of in self.skip_words.entries.values() for entry in of)
+        #: Every word of the templates, their lists and the skip words, folded.
+        self.words = frozenset(fold(" ".join([*sounds.texts, *skipped])).split()).union(value_words)
         self._known: dict[object, Any] = {}
 
     @property

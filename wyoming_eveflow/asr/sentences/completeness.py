@@ -11,8 +11,10 @@ class Completeness(Enum):
 
     #: A sentence that nothing can extend.
     WHOLE = auto()
-    #: A sentence that may go on, as "turn off the lights" may.
+    #: A sentence that may go on, as "set a timer for one hour" may.
     EXTENSIBLE = auto()
+    #: One that may yet say where, and else acts on the satellite's area: "turn off the lights".
+    UNPLACED = auto()
     #: The beginning of a sentence, such as "set a timer for".
     UNFINISHED = auto()
     #: Anything else, and a sentence that ends in a wildcard.
@@ -26,4 +28,6 @@ def completeness_of(automaton: Automaton, text: str) -> Completeness:
         return Completeness.FREE
     if not state.is_whole:
         return Completeness.UNFINISHED
-    return Completeness.EXTENSIBLE if state.may_go_on else Completeness.WHOLE
+    if not state.may_go_on:
+        return Completeness.WHOLE
+    return Completeness.UNPLACED if state.is_unplaced else Completeness.EXTENSIBLE

@@ -20,7 +20,7 @@ from .sentence_search import Candidate
 
 _SMALL_HOME = 100  # names
 # The model is 90% sure, of a word that is said once in 100,000.
-_CLEAR_COST, _EVERYDAY_ZIPF = -math.log(0.9), 4.0
+CLEAR_COST, _EVERYDAY_ZIPF = -math.log(0.9), 4.0
 # A vowel has two, and a consonant three.
 _TRAITS_OF_A_SOUND = 2.5
 
@@ -82,7 +82,7 @@ class Signs(NamedTuple):
         """Whether a value would replace clear, everyday words that differ by more than a sound."""
         return (
             bool(self.writes_value)
-            and self.heard_cost < math.log(_CLEAR_COST + 0.1)
+            and self.heard_cost < math.log(CLEAR_COST + 0.1)
             and self.rarest_heard >= _EVERYDAY_ZIPF
             and min(self.traits_dropped, self.traits_added) > math.sqrt(_TRAITS_OF_A_SOUND)
         )

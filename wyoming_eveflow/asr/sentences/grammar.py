@@ -86,7 +86,12 @@ class _GrammarCompiler:
                 used.append(sentences.name)
         skip_words = [word for sentences in self._sets for word in sentences.content["skip_words"]]
         spelled = [(letters, Entry(word)) for word in skip_words if (letters := letters_of(word))]
-        automaton = Automaton(self._templates.choice(nodes), spelled, self._templates.sounds())
+        automaton = Automaton(
+            self._templates.choice(nodes),
+            spelled,
+            self._templates.sounds(),
+            self._templates.value_words,
+        )
         return Grammar(automaton, tuple(used), tuple(self._refused))
 
     def _drop_bad_rules(self) -> None:

@@ -46,6 +46,8 @@ class Meaning(NamedTuple):
     text: str
     #: Whether it acts on a lock, a door or an alarm.
     guarded: bool = False
+    #: Whether it acts on the satellite's own area, for lack of any other.
+    unplaced: bool = False
 
 
 class Entry(NamedTuple):

@@ -67,6 +67,8 @@ class TemplateCompiler:
         self._language = language
         self._shared: dict[Hashable, Any] = {}
         self._supplied: set[str] = set()
+        #: The folded words of every plain list value so far.
+        self.value_words: set[str] = set()
 
     def sentence(self, template: str, scope: Scope, intent: str, slots: Content) -> Node:
         """Raises `EveflowError` with the reason if the template can't be used."""
@@ -75,6 +77,7 @@ class TemplateCompiler:
         if not self._supplied.issuperset(scope.required):
             return NOTHING
         meaning = _meaning(f"{intent} {slots}", slots.values())
+        meaning = meaning._replace(unplaced=_SATELLITE_CONTEXT in scope.required)
         return self._pair(node, self._one(End, meaning))
 
     def part(self, template: str, scope: Scope) -> Node:
@@ -193,6 +196,7 @@ class TemplateCompiler:
                 templates.append((text, meaning))
             else:
                 entry = Entry(text, meaning)
+                self.value_words.update(fold(text).split())
                 plain += [(letters, entry) for letters in ways_to_write(text, self._language)]
         return context, Values(WordTable(plain)) if plain else NOTHING, templates
 
