@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from ..asr.recognizer import Recognizer
 
 #: Below the one, a phrase is missed too often. Above the other, it wakes falsely too often.
-LOWEST_SENSITIVITY, HIGHEST_SENSITIVITY = 0.2, 0.7
+LOWEST_SENSITIVITY, HIGHEST_SENSITIVITY = 0.2, 0.6
 # As Home Assistant's slider moves.
 _STEPS = 20
 # In nats. A voice scores this much lower on a bad day than in the worst of a few careful tries.
