@@ -1,6 +1,6 @@
 name: Eveflow
 slug: eveflow
-version: 0.1.0
+version: "0.2.0"
 description: Wakes on any phrase you type, and gets your devices' names right
 arch:
   - aarch64

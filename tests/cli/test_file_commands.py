@@ -57,8 +57,10 @@ def test_transcribe_takes_hotwords_and_a_stereo_mp3(run, tmp_path):
     status, output = run("transcribe", "--json", "--hotwords", hotwords, path)
     result = json.loads(output)
     assert (status, words(result.pop("text"))) == (0, "turn on lamp_2")
+    assert words(result.pop("free_text")) == "turn on lamp_2"
     assert result == {
         "file": str(path),
+        "sentence": False,
         "model": "nvidia/parakeet-tdt-0.6b-v3",
         "quantisation": "int8",
         "provider": "CPUExecutionProvider",

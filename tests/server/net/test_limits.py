@@ -72,14 +72,15 @@ async def test_too_long_an_utterance_is_refused_before_it_ends(start):
 async def test_a_full_queue_holds_a_fast_client_back_and_drops_nothing(start):
     server = await start(Limits(queued_audio_seconds=0.1), only="asr")
     client, queue = await server.connect(), server.services.asr_queue
-    sentence = pad(speak("Stop the music."), 0, 3.5)
+    speech = speak("Stop the music.")
+    sentence = pad(speech, 0, 15)  # too long for a command, so each is queued on its own
     release = server.occupy_parakeet()
     await client.start_transcribing()
     for _ in range(3):
         await client.send_audio(sentence)
     await until(lambda: queue.samples)
     await asyncio.sleep(0.3)
-    assert queue.samples < len(sentence) / 2
+    assert queue.samples < 2 * len(speech)
     release.set()
     assert words(await client.transcript()) == " ".join(["stop the music"] * 3)
 
