@@ -10,7 +10,9 @@ import random
 import jiwer
 import numpy as np
 
-from benchmarks.report import print_table, rate_interval, stock_exports
+from benchmarks.data.home import Home
+from benchmarks.data.name_utterances import percent
+from benchmarks.report import print_table, stock_exports
 from harness.corpus import clips
 from harness.paths import CACHE
 from harness.scoring import words
@@ -63,25 +65,27 @@ def main():
     # The cropping and the noise floor were chosen on seed 0's sample.
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--no-peers", action="store_true")
     arguments = parser.parse_args()
     chosen = sample(arguments.minutes, arguments.seed)
     lengths = [len(words(clip.text).split()) for clip in chosen]
 
     ours = Recognizer(load_parakeet(DEFAULT_MODEL, CACHE, Runtime(arguments.threads)))
+    guides = Home({}).guides(ours.decoder)
     transcripts = {
-        "Float model": stock_transcripts(chosen, None, arguments.threads),
-        "Stock int8": stock_transcripts(chosen, "int8", arguments.threads),
-        "Eveflow": [ours.transcribe(clip.samples, None, "en") for clip in chosen],
+        "Eveflow, as a file": [ours.transcribe(clip.samples, guides, "en") for clip in chosen],
+        "Eveflow, as a request": [
+            ours.transcribe_command(clip.samples, guides, "en").text for clip in chosen
+        ],
     }
-    counts = {name: errors(chosen, texts) for name, texts in transcripts.items()}
-    rows = []
-    for name, wrong in counts.items():
-        above, low, high = 100 * np.array(rate_interval(wrong - counts["Float model"], lengths))
-        rate = f"{wrong.sum() / sum(lengths):.2%}"
-        rows.append((name, rate, f"{above:+.2f} ({low:+.2f} to {high:+.2f})"))
+    for name, kind in () if arguments.no_peers else (("Float", None), ("Stock int8", "int8")):
+        transcripts[name] = stock_transcripts(chosen, kind, arguments.threads)
+    rows = [
+        (name, percent(errors(chosen, texts), lengths, 2)) for name, texts in transcripts.items()
+    ]
     minutes = sum(clip.seconds for clip in chosen) / 60
     print(f"{len(chosen)} clips, {minutes:.0f} minutes, {sum(lengths)} words\n")
-    print_table(("Model", "Word error rate", "Points above float (95% interval)"), rows)
+    print_table(("Model", "Word error rate (95% interval)"), rows)
 
 
 if __name__ == "__main__":

@@ -245,7 +245,7 @@ def main():
     parser.add_argument("--engine", action="append", choices=(*OURS, "parakeet", "sherpa"))
     arguments = parser.parse_args()
     if paths.TEST_DATA is None:
-        parser.error("set EVEFLOW_TEST_DATA to the recordings; see docs/benchmarks.md")
+        parser.error("set EVEFLOW_TEST_DATA to the recordings; see docs/reference/benchmarks.md")
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"there is no part {unknown.pop()!r}")
     print(hardware(), end="\n\n")
