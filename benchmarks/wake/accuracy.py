@@ -88,7 +88,8 @@ def no_phrase(phrases, every=1):
         kind: wake_recordings.talk("report", kind, seconds, lambda _: phrases)
         for kind, seconds in _SECONDS_OF_EACH_READER.items()
     }
-    kinds["not-wake"] = wake_recordings.false_alarms(phrases)[::2]
+    # The other half shaped the rule that a model must have heard something like the phrase.
+    kinds["not-wake"] = wake_recordings.false_alarms(phrases)[1::2]
     return {kind: recordings[::every] for kind, recordings in kinds.items()}
 
 

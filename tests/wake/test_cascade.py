@@ -3,6 +3,7 @@ import pytest
 
 from harness.mixing import add_noise, hiss, pad
 from harness.rooms import speex
+from harness.scoring import words
 from harness.synthesis import VOICES, speak
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.runtime import Cancellation
@@ -51,7 +52,7 @@ def test_another_spelling_is_heard_by_every_engine(any_engine, listening, woken)
 def test_a_near_miss_wakes_at_the_sensitivity_that_its_score_gives(both, listening):
     audio = said("Commuter.", VOICES[1])
     [miss] = listening(both, "computer").spot(audio)
-    assert (miss.detected, miss.heard) == (False, "Commuter.")
+    assert (miss.detected, words(miss.heard)) == (False, "commuter")
     enough = Phrase("c", "computer", sensitivity=sensitivity_for(miss.score - 0.01))
     [wake] = listening(both, enough).spot(audio)
     assert (wake.detected, wake.score) == (True, miss.score)
