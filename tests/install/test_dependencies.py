@@ -27,7 +27,8 @@ def test_every_dependency_has_a_wheel(processor, python):
     resolved = run(
         *(Path(sys.executable).with_name("uv"), "pip", "compile", "--system-certs"),
         *("pyproject.toml", "--extra", "test", "--constraints", "constraints.txt"),
-        *("--only-binary", ":all:", "--python-version", python),
+        # Only tests use the Speex that Home Assistant runs, which is published as source.
+        *("--only-binary", ":all:", "--no-binary", "pyspeex-noise", "--python-version", python),
         *("--python-platform", f"{processor}-manylinux_2_28"),
         cwd=ROOT,
     )

@@ -85,7 +85,9 @@ async def test_a_wiped_server_is_said_to_need_its_token(hass, wake_server, wake_
 
 async def test_a_server_that_still_loads_is_said_to_and_refuses_no_phrase(hass, entry):
     status = entry.runtime_data.data
-    loading = replace(status, wake=replace(status.wake, available=False, loading=True))
+    loading = replace(
+        status, wake=replace(status.wake, available=False, loading=True, problem=None)
+    )
     entry.runtime_data.async_set_updated_data(loading)
     assert (state(hass, "sensor.eveflow_connection"), issues(hass)) == ("loading", {})
 

@@ -10,7 +10,7 @@ _FLOOR = _HISS * 5e-4  # 60 dB down, as in a good recording
 # The quiet that a short recording gets at least, and around its loud part.
 _MARGIN = SAMPLE_RATE // 20
 _QUIET_BEFORE, _QUIET_AFTER = round(0.3 * SAMPLE_RATE), round(0.35 * SAMPLE_RATE)
-# From this length on, speech is heard best as recorded, with only its digital silence filled.
+# From this length on, speech is heard best as recorded, bar digital silence and an abrupt end.
 _LONG = 3 * SAMPLE_RATE
 _BLOCK, _SILENT_PEAK = 256, 1e-4  # below what 16 bits hold, once the level is raised
 
@@ -29,11 +29,13 @@ def condition(samples: Samples) -> Samples:
     """
     levelled = _levelled(samples)
     if len(samples) < _LONG:
-        padded = _with_quiet_around(np.trim_zeros(levelled))
+        sound = np.trim_zeros(levelled)
+        padded = np.pad(sound, np.maximum(_missing_quiet(sound), _MARGIN))
         return padded + np.resize(_FLOOR, len(padded))
-    peaks = np.maximum.reduceat(np.abs(levelled), np.arange(0, len(samples), _BLOCK))
-    silent = np.repeat(peaks < _SILENT_PEAK, _BLOCK)[: len(samples)]
-    filled: Samples = levelled + np.resize(_FLOOR, len(samples)) * silent
+    padded = np.pad(levelled, (0, max(_missing_quiet(levelled)[1], 0)))
+    peaks = np.maximum.reduceat(np.abs(padded), np.arange(0, len(padded), _BLOCK))
+    silent = np.repeat(peaks < _SILENT_PEAK, _BLOCK)[: len(padded)]
+    filled: Samples = padded + np.resize(_FLOOR, len(padded)) * silent
     return filled
 
 
@@ -55,8 +57,8 @@ def _levelled(samples: Samples) -> Samples:
     return levelled
 
 
-def _with_quiet_around(sound: Samples) -> Samples:
-    """Without it, short speech passes for part of a sentence, and the model invents the rest."""
+def _missing_quiet(sound: Samples) -> tuple[int, int]:
+    """Before and after. Without it, speech passes for part of a sentence, and gains words."""
     loud = np.flatnonzero(np.abs(sound) > _PEAK / 10)
     before, after = (loud[0], len(sound) - loud[-1]) if len(loud) else (0, 0)
-    return np.pad(sound, np.maximum((_QUIET_BEFORE - before, _QUIET_AFTER - after), _MARGIN))
+    return _QUIET_BEFORE - before, _QUIET_AFTER - after
