@@ -28,6 +28,18 @@ def _spoken(text, voice):
     return samples[loud[0] : loud[-1]]
 
 
+def _loudest_frame(samples):
+    """What the benchmarks measure levels by."""
+    return samples[: len(samples) // 512 * 512].reshape(-1, 512).std(axis=1).max()
+
+
+def _across_a_room(samples):
+    """With as much echo as direct sound, which dies away in 0.4 s."""
+    length = round(0.4 * RATE)
+    echo = np.random.default_rng(0).standard_normal(length) * np.geomspace(1, 1e-3, length)
+    return np.convolve(samples, [1, *echo / np.linalg.norm(echo)])[: len(samples)]
+
+
 class Room:
     """What a microphone hears: a low noise, and texts said with a pause between them.
 
@@ -43,8 +55,9 @@ class Room:
             parts.append(np.zeros(round(pause * RATE)))
         sound = np.concatenate([*parts, np.zeros(2 * RATE)])
         if television:
-            programme = np.resize(_spoken(television, 1 - voice), len(sound) + 10 * RATE)
-            level = 10 ** (TELEVISION_DB / 20) * _spoken(texts[0], voice).std() / programme.std()
+            programme = _across_a_room(_spoken(television, 1 - voice))
+            programme = np.resize(programme, len(sound) + 10 * RATE)
+            level = 10 ** (TELEVISION_DB / 20) * _loudest_frame(sound) / _loudest_frame(programme)
             sound = np.pad(sound, (0, 10 * RATE)) + level * programme
         hiss = np.random.default_rng(voice).standard_normal(len(sound))
         sound += 5 * np.convolve(hiss, np.hanning(16), "same") + hiss
