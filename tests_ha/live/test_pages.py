@@ -132,7 +132,7 @@ async def test_a_repair_shows_odd_characters_as_text(home, page):
 async def test_saving_the_assistant_shuts_phrases_out_until_the_repair_is_taken(home, page):
     async with home.added_phrase("hello computer"):
         await visit(page, "/config/voice-assistants/assistants")
-        await open_row(page, "Eveflow")
+        await open_row(page.locator("ha-panel-config"), "Eveflow")  # not the sidebar's
         await see(page, "hey eve")
         await press(page, "Update")
         await until(home.repairs)

@@ -31,7 +31,8 @@ async def satellite(home, tmp_path):
 
 async def assert_is_heard(satellite, command):
     before = len(satellite.transcripts)
-    satellite.say((await asyncio.to_thread(Room, "Hey Jarvis.", command, pause=1.0)).audio)
+    # Home Assistant's own rule takes the phrase's tail for speech, and ends 0.7 s after it.
+    satellite.say((await asyncio.to_thread(Room, "Hey Jarvis.", command, pause=0.6)).audio)
     (text,) = await until(lambda: satellite.transcripts[before:])
     assert words(text) == words(command)
 
