@@ -21,6 +21,8 @@ _OVERHANG = frames_in(0.22)
 _SAME_PLACE = 3 * FRAME
 # The speaker model is surer than this of nearly every speaker, and of few televisions.
 _SURE = 0.95
+# A finished word has died away, and for longer than the silence inside a "t" or a "k".
+_ENDING, _STILL_SOUNDING = frames_in(0.06), 10 ** (-20 / 20)
 
 
 @dataclass(frozen=True)
@@ -77,9 +79,18 @@ class CommandSegmenter:
             return self._recording.finish()
         if (part := self._speaker_part()) is None:
             return []
+        is_cut_off = self._is_cut_off(part)
         while self._bounds(part)[1] > len(self._frames):
             self._keep(FINAL_SILENCE)
-        return [segment] if (segment := self._segment(*self._bounds(part))) else []
+        if (segment := self._segment(*self._bounds(part))) is None:
+            return []
+        return [replace(segment, is_cut_off=True) if is_cut_off else segment]
+
+    def _is_cut_off(self, part: SpeakerPart) -> bool:
+        if part.end + _MARGIN_AFTER <= len(self._frames):
+            return False
+        levels = np.std(self._frames[part.start :], axis=1)
+        return bool(levels[-_ENDING:].max() > _STILL_SOUNDING * levels.max())
 
     def _keep(self, samples: Samples) -> None:
         frames, chances = self._stream.feed(samples)

@@ -63,6 +63,7 @@ class Decoder:
         guides: Guides | None,
         language: str | None,
         cancellation: Cancellation,
+        is_cut_off: bool = False,
     ) -> Decoded:
         guides = guides or Guides()
         utterance = Utterance(self.parakeet, frames, guides.hotwords, language, cancellation)
@@ -74,7 +75,8 @@ class Decoder:
         sentence = parse(automaton, free)
         as_heard = completeness_of(automaton, free)
         if sentence is None and self._search == "beam":
-            chosen = fitted_choice().choose(*utterance.find_sentences(automaton))
+            candidates, signs = utterance.find_sentences(automaton)
+            chosen = fitted_choice().choose(candidates, signs, is_cut_off)
             sentence = chosen.sentence if chosen else None
         if sentence is None:
             return Decoded(free, free, plain, False, as_heard)

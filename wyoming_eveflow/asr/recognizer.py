@@ -43,7 +43,8 @@ class Recognizer:
             frames = self.encode(segment.samples, cancellation, as_excerpt)
             if not is_speech(segment, self.parakeet, frames, cancellation):
                 break
-            if (said := self.decoder.decode(frames, guides, language, cancellation)).text:
+            said = self.decoder.decode(frames, guides, language, cancellation, segment.is_cut_off)
+            if said.text:
                 return said
         return Decoded("", "", "")
 

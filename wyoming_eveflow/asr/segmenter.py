@@ -44,6 +44,8 @@ class Segment:
     chances: Samples = field(compare=False, repr=False)
     #: It was cut out of other voices or noise, and so doesn't begin and end in quiet.
     is_excerpt: bool = field(default=False, compare=False)
+    #: The audio ended in the middle of a word.
+    is_cut_off: bool = field(default=False, compare=False)
 
 
 def likely_speech(start: int, frames: list[Samples], chances: list[float]) -> Segment | None:

@@ -2,8 +2,9 @@
 
 import pytest
 
+from benchmarks.data.commands import reported_home
 from benchmarks.data.home import Home
-from harness.mixing import pad
+from harness.mixing import pad, trimmed
 from harness.scoring import words
 from harness.synthesis import VOICES, speak
 from wyoming_eveflow.audio import SAMPLE_RATE
@@ -92,3 +93,15 @@ def test_a_lone_answer_is_in_the_requests_language(hear, said, language, written
 @pytest.mark.parametrize("said", ["Turn off the desk lamp.", "Set a timer for five minutes."])
 def test_a_command_survives_losing_its_start_to_a_chime(hear, said):
     assert HOME.action(hear(said, lost_seconds=0.15).text) == HOME.action(said) is not None
+
+
+@pytest.mark.parametrize("said", ["Turn on the Govee lamp.", "Turn off the kitchen lights."])
+def test_a_command_cut_off_in_a_word_switches_nothing_else(recognizer, said):
+    home = reported_home()
+    guides = home.guides(recognizer.decoder)
+    speech = trimmed(speak(said))
+    actions = [
+        home.action(recognizer.transcribe_command(pad(speech[:end], 0.7, 0), guides, "en").text)
+        for end in range(6400, len(speech), 1200)
+    ]
+    assert [action for action in actions if action not in (None, home.action(said))] == []

@@ -56,11 +56,18 @@ class ChoiceModel:
         return best, max(odds) / against
 
     def choose(
-        self, candidates: Sequence[Candidate], signs: Sequence[Sequence[Signs]]
+        self,
+        candidates: Sequence[Candidate],
+        signs: Sequence[Sequence[Signs]],
+        is_cut_off: bool = False,
     ) -> Candidate | None:
         if not candidates:
             return None
         best, odds = self.likeliest(candidates, signs)
+        # Half a word sounds like many whole ones: "the kitch" must not switch the kettle.
+        edits = signs[candidates.index(best)]
+        if is_cut_off and any(edit.at_end and not edit.at_start for edit in edits):
+            return None
         return best if odds > self.least_odds else None
 
 
