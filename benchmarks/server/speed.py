@@ -19,6 +19,7 @@ from wyoming.asr import Transcribe
 from wyoming.audio import AudioStart
 
 from benchmarks.asr.error_rate import load_onnx_asr
+from benchmarks.data.commands import home_commands, orders
 from benchmarks.data.name_utterances import word_list
 from benchmarks.report import hardware, print_table
 from benchmarks.server.peer_servers import install_peers, official_server, run_outside_client
@@ -95,27 +96,33 @@ async def print_live(uris, commands):
     print_table(("`audio-stop` to transcript", "Eveflow", "Official server", "Ratio"), rows)
 
 
-async def print_at_once(uris, short, commands, sentences, threads):
+async def at_once_row(contenders, label, utterances):
+    ours, *peers = medians = np.median(await in_turn(contenders, utterances), axis=1)
+    ratios = ", ".join(f"{peer / ours:.1f}x" for peer in peers)
+    return label, *(f"{median:.0f} ms" for median in medians), ratios
+
+
+async def print_at_once(server, uris, short, commands, sentences, threads):
     library = load_onnx_asr("int8", threads)
     library.recognize(commands[0])
     contenders = [*(partial(whole_request, uri) for uri in uris), partial(library_call, library)]
     rows = []
+    # The server has no home yet, so most of these match no sentence, and get the whole search.
     for speeches, seconds, silence in (
         *((short, 1, silence) for silence in SILENCES),
         *((commands, 3, silence) for silence in SILENCES),
         (sentences, 10, 0),
     ):
         chosen = nearest(speeches, seconds, 8)
-        times = await in_turn(contenders, [in_a_room(speech, silence) for speech in chosen] * 2)
-        ours, *peers = medians = np.median(times, axis=1)
         length = np.median([len(speech) for speech in chosen]) / SAMPLE_RATE
-        rows.append(
-            (
-                f"{length:.1f} s of speech, {silence} s of silence",
-                *(f"{median:.0f} ms" for median in medians),
-                ", ".join(f"{peer / ours:.1f}x" for peer in peers),
-            )
-        )
+        label = f"{length:.1f} s of speech, {silence} s of silence"
+        utterances = [in_a_room(speech, silence) for speech in chosen] * 2
+        rows.append(await at_once_row(contenders, label, utterances))
+    for label, spoken in (("Home commands", home_commands()), ("Real orders", orders())):
+        async with server.control() as control:
+            assert not await control.configure(sentences=spoken[0].home.layer)
+        utterances = [command.in_room() for command in random.Random(0).sample(spoken, 24)]
+        rows.append(await at_once_row(contenders, f"{label} in noise, with their home", utterances))
     print_table(("Sent at once", "Eveflow", "Official server", "onnx-asr", "Ratios"), rows)
 
 
@@ -159,7 +166,7 @@ async def run(arguments, folder):
             if "live" in arguments.parts:
                 await print_live(uris, chance.sample(commands, 20))
             if "at-once" in arguments.parts:
-                await print_at_once(uris, short, commands, sentences, arguments.threads)
+                await print_at_once(server, uris, short, commands, sentences, arguments.threads)
             if "outside" in arguments.parts:
                 run_outside_client(uris, read_aloud[:50])
 

@@ -14,6 +14,7 @@ from benchmarks.report import hardware, print_table
 from benchmarks.server.load import PHRASES, server_with
 from benchmarks.wake.engines import ENGINES
 from harness import mixing, rooms
+from harness.serving import peak_megabytes
 from wyoming_eveflow.audio import SAMPLE_RATE
 
 NAMES = ("default", "only-wake", "parakeet")
@@ -86,7 +87,7 @@ def memory(television):
         extra = (f"--wake={phrase}" for phrase in phrases if phrase not in PHRASES)
         with server_with(*flags, *extra) as server:
             asyncio.run(listen(server))
-            return f"{server.process.peak_megabytes:.0f} MB"
+            return f"{peak_megabytes(server.process):.0f} MB"
 
     rows = [[len(own), peak(own), peak(own, "--only=wake")] for own in (PHRASES, FIFTY_PHRASES)]
     print_table(["Phrases", "The server's peak memory", "With `--only wake`"], rows)
