@@ -133,7 +133,7 @@ async def test_saving_the_assistant_shuts_phrases_out_until_the_repair_is_taken(
     async with home.added_phrase("hello computer"):
         await visit(page, "/config/voice-assistants/assistants")
         await open_row(page.locator("ha-panel-config"), "Eveflow")  # not the sidebar's
-        await see(page, "hey eve")
+        await see(page, await home.state("text.hey_eve_phrase"))
         await press(page, "Update")
         await until(home.repairs)
 
@@ -210,6 +210,7 @@ async def test_a_wiped_server_gets_everything_back_for_its_new_token(home, page,
 
 
 async def test_the_form_speaks_german(home, page):
+    await page.goto("about:blank")  # An open page would reload for the new language.
     await home.command("frontend/set_user_data", key="language", value={"language": "de"})
     try:
         await page.goto(INTEGRATION)
