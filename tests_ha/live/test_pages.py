@@ -133,7 +133,8 @@ async def test_saving_the_assistant_shuts_phrases_out_until_the_repair_is_taken(
     async with home.added_phrase("hello computer"):
         await visit(page, "/config/voice-assistants/assistants")
         await open_row(page.locator("ha-panel-config"), "Eveflow")  # not the sidebar's
-        await see(page, await home.state("text.hey_eve_phrase"))
+        # The dialog picks the first phrase by itself.
+        await expect(page.get_by_role("button", name="Wake word * hey")).to_be_visible()
         await press(page, "Update")
         await until(home.repairs)
 
@@ -218,6 +219,6 @@ async def test_the_form_speaks_german(home, page):
         await see(page, "Am besten mit mindestens drei Silben")
         await screenshot(page, "phrase-german")
     finally:
-        await home.command("frontend/set_user_data", key="language", value={"language": "en"})
         await page.evaluate("localStorage.removeItem('selectedLanguage')")
         await page.goto("about:blank")
+        await home.command("frontend/set_user_data", key="language", value={"language": "en"})
