@@ -16,7 +16,7 @@ VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
 
 
 @cache
-def _piper(voice):
+def piper_voice(voice):
     from piper import PiperVoice
 
     locale, speaker, quality = voice.split("-")
@@ -33,7 +33,7 @@ def speech_file(text, voice=VOICES[0], speaker=None, pace=1.0):
         from piper import SynthesisConfig
 
         config = SynthesisConfig(speaker, length_scale=pace, noise_scale=0, noise_w_scale=0)
-        chunks = list(_piper(voice).synthesize(text, config))
+        chunks = list(piper_voice(voice).synthesize(text, config))
         audio = np.concatenate([chunk.audio_float_array for chunk in chunks]) / 2
         path.parent.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{os.getpid()}.wav")

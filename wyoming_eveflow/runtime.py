@@ -57,7 +57,8 @@ class Runtime:
                 f"It has: {', '.join(available)}"
             )
 
-    def open(self, path: Path) -> Session:
+    def open(self, path: Path, edited: bytes | None = None) -> Session:
+        """An `edited` graph stands in for the file's own, and uses the weights beside it."""
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = self.threads
         options.log_severity_level = 4
@@ -65,7 +66,10 @@ class Runtime:
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         # Threads spin between the operators of a run, and sleep as soon as it ends.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        if edited:
+            key = "session.model_external_initializers_file_folder_path"
+            options.add_session_config_entry(key, str(path.parent))
         try:
-            return Session(path, options, providers=[self.provider])
+            return Session(edited or path, options, providers=[self.provider])
         except Exception as error:  # onnxruntime's errors share no base class
             raise ModelError(f"Can't load {path}: {error}") from error

@@ -15,6 +15,7 @@ from wyoming_eveflow.audio import SAMPLE_RATE
 # Speex's gain takes this long to settle, as it has in a room that it listens to all day.
 _SPEEX_SECONDS = 5
 _FIT_PHRASES_IN_TALK = 30
+_FIT_SECONDS_OF_EACH_READER = {"near": 60, "far": 60, "speex": 30, "scraps": 30, "mumbles": 60}
 _FIT_ENDINGS = tuple(f" {name}" for name in wake_phrases.FIT_NAMES)
 
 
@@ -86,12 +87,15 @@ def in_room(speech, room, listened_for=None):
 def talk(half, kind, seconds, phrases_of):
     """So many seconds of each reader, with none of the phrases that `phrases_of` gives for it.
 
-    It is "near", "far", "speex" (far, and through Speex), or "scraps" with silence between them.
+    It is "near", "far", "speex" (far, and through Speex), "scraps" with silence between them, or
+    "mumbles": scraps that are hard to make out.
     """
     recordings = []
     for reader in rooms.readers(half):
         # Each kind starts at its own place in the reading.
-        first = len(reader) * ("near", "far", "speex", "scraps").index(kind) // 4
+        first = (
+            len(reader) * {"near": 0, "far": 2, "speex": 4, "scraps": 6, "mumbles": 7}[kind] // 8
+        )
         clips = reader[first:] + reader[:first]
         clips = clips[: np.searchsorted(np.cumsum([c.seconds for c in clips]), seconds) + 1]
         name = f"{clips[0].row['path']}/{kind}/{seconds}"
@@ -105,6 +109,8 @@ def talk(half, kind, seconds, phrases_of):
 
 def _talk(clips, kind, seconds, name):
     random, audio = _random(name), np.concatenate([clip.samples for clip in clips])
+    if kind == "mumbles":
+        return _mumbles(audio, seconds, random)
     if kind == "scraps":
         cuts = np.cumsum(random.uniform(0.4, 1.8, round(seconds)) * SAMPLE_RATE).astype(int)
         scraps = (mixing.pad(scrap, 0, random.uniform(0.7, 1.5)) for scrap in np.split(audio, cuts))
@@ -114,6 +120,22 @@ def _talk(clips, kind, seconds, name):
         audio = mixing.at_level(audio if kind == "scraps" else rooms.echo(audio), -30)
         audio += mixing.hiss(len(audio) / SAMPLE_RATE, -65)
     return rooms.speex(audio) if kind == "speex" else audio
+
+
+def _mumbles(audio, seconds, random):
+    """Each scrap is muffled, reversed or slurred, and lies in noise, as household chatter does."""
+    parts, cuts = [], np.cumsum(random.uniform(0.3, 1.2, round(seconds)) * SAMPLE_RATE).astype(int)
+    background = random.choice(["quiet", "kitchen", "noise", "babble"])
+    for scrap in np.split(audio, cuts)[:-1]:
+        rate = round(random.uniform(0.75, 1.4), 2) * SAMPLE_RATE
+        scrap = soxr.resample(scrap[:: random.choice([1, 1, -1])].copy(), SAMPLE_RATE, rate)
+        muffling = np.array([0, 0, 0.2, 0.6, 0.9, 1]) * random.uniform(0, 30)
+        scrap = equalised(scrap * np.hanning(len(scrap)) ** 0.3, random.normal(0, 4, 6) - muffling)
+        scrap = mixing.pad(mixing.at_level(scrap, random.uniform(-38, -28)), 0.8, 0.4)
+        parts.append(rooms.echo(scrap) if random.random() < 0.5 else scrap)
+    audio, seed = np.concatenate(parts)[: round(seconds * SAMPLE_RATE)], random.integers(2**31)
+    level = 35 if background == "quiet" else random.uniform(12, 25)
+    return rooms.in_room(audio, background, level, seed, "fit", before=0, after=0)
 
 
 def false_alarms(phrases):
@@ -134,8 +156,11 @@ def false_alarms(phrases):
 
 def for_fit():
     """Each saying of a phrase in a room of its own, and talk and noise with no phrase."""
-    recorded = [s for text in wake_phrases.RECORDED["fit"] for s in wake_speech.recorded(text, 100)]
-    synthetic, pairs = wake_speech.synthetic_for_fit(800), wake_speech.word_pairs("fit", 9)
+    recorded = [s for text in wake_phrases.RECORDED["fit"] for s in wake_speech.recorded(text, 155)]
+    synthetic, pairs = (
+        wake_speech.synthetic_for_fit(800),
+        wake_speech.word_pairs("fit", wake_speech.FIT_PAIR_CLIPS),
+    )
     typed = sorted({speech.text for speech in synthetic})
     everything = typed + [speech.text for speech in pairs[::4]]
 
@@ -143,7 +168,7 @@ def for_fit():
         return _random(name).choice(everything, _FIT_PHRASES_IN_TALK, replace=False).tolist()
 
     recordings = [_varied(speech, typed) for speech in (*recorded, *synthetic, *pairs)]
-    for kind, seconds in (("near", 60), ("far", 60), ("speex", 30), ("scraps", 30)):
+    for kind, seconds in _FIT_SECONDS_OF_EACH_READER.items():
         recordings += talk("fit", kind, seconds, phrases_of)
     for kind, clips in rooms.noises("fit").items():
         load = partial(_sounds, clips)
@@ -185,19 +210,22 @@ def _varied(speech, others):
     if " " not in speech.text or (speech.source == "pair" and random.random() < 0.2):
         near.append(f"{random.choice(['hey', 'okay'])} {speech.text}")  # half a phrase
     near = tuple(dict.fromkeys(phrase for phrase in near if phrase not in speech.text))
-    other = str(random.choice(others))
-    unrelated = () if other.split()[-1] in speech.text else (other,)
+    if background == "quiet":
+        near += tuple(wake_speech.other_endings(speech.text, _random(f"ending/{speech.name}")))
+    drawn = [random.choice(others)]
     length, tones = random.uniform(0.88, 1.16), random.normal(0, 4, 6)
+    drawn += random.choice(others, 3).tolist()
+    unrelated = [str(other) for other in drawn if other.split()[-1] not in speech.text]
 
     def load():
         samples = soxr.resample(speech.load(), SAMPLE_RATE, round(length, 2) * SAMPLE_RATE)
-        return staged(_equalised(samples, tones), room, speech.name, "fit")
+        return staged(equalised(samples, tones), room, speech.name, "fit")
 
     phrases = tuple(dict.fromkeys((speech.text, *near, *unrelated)))
     return Recording(speech.name, speech.source, phrases, load, speech.text, near, room)
 
 
-def _equalised(samples, decibels):
+def equalised(samples, decibels):
     size = 1 << len(samples).bit_length()
     hertz = np.fft.rfftfreq(size, 1 / SAMPLE_RATE)
     gains = 10 ** (np.interp(hertz, [100, 300, 800, 2000, 4000, 8000], decibels) / 20)

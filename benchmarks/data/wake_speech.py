@@ -1,11 +1,13 @@
 """People and synthetic voices saying wake phrases, in two halves that share no phrase or voice."""
 
+import re
 import subprocess
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz import process
@@ -26,6 +28,7 @@ VOICES = {
     ),
     "report": (*synthesis.VOICES, "flite:awb"),
 }
+FIT_PAIR_CLIPS = 9
 _COMMANDS = ("turn on the light", "what time is it", "set a timer", "play some music", "stop")
 _SLICE = SAMPLE_RATE // 100
 
@@ -39,6 +42,18 @@ class Speech:
     source: str
     text: str
     load: Callable[[], np.ndarray]
+
+
+class WordRun(NamedTuple):
+    """Neighbouring words of a reading."""
+
+    text: str
+    start: int
+    end: int
+
+    @property
+    def seconds(self):
+        return (self.end - self.start) / SAMPLE_RATE
 
 
 def recorded(text, most):
@@ -85,6 +100,10 @@ def _speak(text, voice, pace):
         return read_file(path)
 
 
+def clips_for_pairs(reader, count):
+    return [clip for clip in reader if 4 < clip.seconds < 10][:count]
+
+
 def word_pairs(half, clips_of_each_reader):
     """Pairs of words that a reader said between two dips in the sound, so that they cut cleanly.
 
@@ -92,17 +111,30 @@ def word_pairs(half, clips_of_each_reader):
     """
     random, speeches = np.random.default_rng(0), []
     for reader in rooms.readers(half):
-        for clip in [clip for clip in reader if 4 < clip.seconds < 10][:clips_of_each_reader]:
+        for clip in clips_for_pairs(reader, clips_of_each_reader):
             for text, start, end in stored("word-pairs", clip.row["path"], partial(_pairs, clip)):
                 kept = random.choice(3, p=[0.77, 0.18, 0.05]) if half == "fit" else 0
                 span = max(0, start - SAMPLE_RATE * (kept > 1)), end + SAMPLE_RATE * (kept > 0)
                 name = f"{clip.row['path']}/{span[0]}-{span[1]}"
-                speeches.append(Speech(name, "pair", text, partial(_cut, clip, *span)))
+                load = partial(lambda clip, span: cut(clip.samples, *span), clip, span)
+                speeches.append(Speech(name, "pair", text, load))
     return speeches
 
 
 def _pairs(clip):
-    """Parakeet gives the words' times, and the words are kept where the corpus has them too."""
+    pairs = []
+    for run in (run for runs in word_runs(clip, 2, depth=20) for run in runs if " " in run.text):
+        is_new = not pairs or run.start >= pairs[-1][2]
+        if is_new and 9 <= len(run.text) <= 18 and 0.55 <= run.seconds <= 1.6:
+            pairs.append(tuple(run))
+    return pairs
+
+
+def word_runs(clip, most_words, depth):
+    """For each word, the runs that begin with it and lie between dips of so many dB.
+
+    Parakeet gives the words' times, and the words are kept where the corpus has them too.
+    """
     samples = clip.samples
     words = stored("words", clip.row["path"], partial(_words, samples))
     slices = samples[: len(samples) // _SLICE * _SLICE].reshape(-1, _SLICE)
@@ -111,22 +143,20 @@ def _pairs(clip):
     def dip(guess):
         return int(np.argmin(levels + np.square((np.arange(len(levels)) - guess) / 2.5)))
 
+    def runs_from(first):
+        for stop in range(first + 1, min(first + most_words, len(words)) + 1):
+            text = " ".join(word.text for word in words[first:stop])
+            start, end = starts[first], starts[stop]
+            loudest = levels[start:end].max(initial=-np.inf)
+            if (
+                f" {text} " in f" {clip.text.lower()} "
+                and levels[[start, end]].max() < loudest - depth
+            ):
+                yield WordRun(text, start * _SLICE, end * _SLICE)
+
     # A word is written about 40 ms after it begins.
     starts = [*(dip(8 * word.frame - 4) for word in words), dip(len(levels) - 10)]
-    pairs, taken = [], -1
-    for index in range(len(words) - 1):
-        text = f"{words[index].text} {words[index + 1].text}"
-        start, end = starts[index], starts[index + 2]
-        if (
-            index > taken
-            and f" {text} " in f" {clip.text.lower()} "
-            and 9 <= len(text) <= 18
-            and 55 <= end - start <= 160
-            and max(levels[start], levels[end]) < levels[start:end].max() - 20
-        ):
-            pairs.append((text, start * _SLICE, end * _SLICE))
-            taken = index + 1
-    return pairs
+    return [list(runs_from(first)) for first in range(len(words))]
 
 
 def _words(samples):
@@ -135,8 +165,8 @@ def _words(samples):
     return Transcript.of(parakeet, frames, "en", Cancellation()).words
 
 
-def _cut(clip, start, end):
-    samples = clip.samples[start:end]
+def cut(samples, start, end):
+    samples = samples[start:end]
     edge = np.minimum(np.arange(len(samples)), np.arange(len(samples))[::-1])
     return samples * np.minimum(1, edge / _SLICE).astype(np.float32)
 
@@ -182,6 +212,13 @@ def near_phrases(text, random, count):
         if choices:
             phrases.append(" ".join([*words[:place], random.choice(choices), *words[place + 1 :]]))
     return phrases
+
+
+def other_endings(text, random):
+    """The phrase with a syllable more, and with one less: "alex" must not wake "alexa"."""
+    longer = text + random.choice(["a", "a", "er", "y", "us", "on"])
+    shorter = re.fullmatch(r"(.*[aeiouy][^aeiouy ]+)(?!es?$|ed$)[aeiouy]+[^aeiouy ]*", text)
+    return [longer] * (text[-1] in "bdfgklmnpstvxz") + ([shorter[1]] if shorter else [])
 
 
 _GREETINGS = set(wake_phrases.FIT_GREETINGS)

@@ -217,16 +217,18 @@ def languages(_):
 def advice(names):
     """Whether the phrases that are called weak really do worse."""
     rows, voices = [], wake_speech.VOICES["report"]
+    phrases = (*wake_phrases.POOR_PHRASES, *wake_phrases.SYNTHETIC_REPORTED)
+    talk = [*joined(no_phrase(wake_phrases.POOR_PHRASES)), *joined(no_phrase(GOOD_PHRASES))]
     for name in names:
-        for phrases in (wake_phrases.POOR_PHRASES, wake_phrases.SYNTHETIC_REPORTED):
-            states = {report.state for report in engines.loaded(name).compile(phrases).reports}
-            said = [wake_speech.synthetic(p, voice, pace=1.15) for p in phrases for voice in voices]
-            listened = phrases if phrases is wake_phrases.POOR_PHRASES else GOOD_PHRASES
-            talk = joined(no_phrase(listened, every=3))
-            rows.append([ENGINES[name].title, f"{len(phrases)}, {' and '.join(sorted(states))}"])
+        reports = engines.loaded(name).compile(phrases).reports
+        for state in ("weak", "ok"):
+            own = [report.text for report in reports if report.state == state]
+            said = [wake_speech.synthetic(p, voice, pace=1.15) for p in own for voice in voices]
+            rows.append([ENGINES[name].title, state, len(own), len(said)])
             rows[-1] += [f"{missed(name, [said], ROOMS[room]):.0%}" for room in ("quiet", "noise")]
-            rows[-1].append(rate(*false_wakes(name, talk, only=phrases)))
-    print_table(["Engine", "Phrases", "Missed, quiet", "In noise", "False wakes an hour"], rows)
+            rows[-1].append(rate(*false_wakes(name, talk, only=own)))
+    columns = ["Phrases", "Clips", "Missed, quiet", "In noise", "False wakes an hour"]
+    print_table(["Engine", "Advice", *columns], rows)
 
 
 PARTS = {

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from benchmarks.wake import models, peer_models, result_cache
 from wyoming_eveflow.audio import SAMPLE_RATE
 from wyoming_eveflow.runtime import Cancellation
-from wyoming_eveflow.wake.decision import WEIGHTS
 from wyoming_eveflow.wake.detector import WakeDetector
 from wyoming_eveflow.wake.engine import STEP, Check
 from wyoming_eveflow.wake.phrase import Phrase
@@ -64,7 +63,7 @@ class Engine:
     version: object
 
 
-_OURS = result_cache.code_version("wake/**/*.py", "parakeet/*.py"), WEIGHTS.read_text()
+_OURS = result_cache.code_version("wake/**/*.py", "wake/**/*.onnx", "wake/*.json", "parakeet/*.py")
 ENGINES = {
     "default": Engine("Eveflow", partial(Ours, "direct", True), _OURS),
     "only-wake": Engine("Eveflow `--only wake`", partial(Ours, "direct"), _OURS),

@@ -25,12 +25,25 @@ from wyoming_eveflow.wake.phrase import Phrase
 
 # The files whose change makes stored signs stale.
 _SHARED = ("wake/[glu]*.py", "wake/candidate.py")
+_PHONEMES = ("wake/phonemes/*.py", "wake/phonemes/pronouncer.onnx")
 _SOURCES = {
-    "target": ("wake/likeness.py", "wake/direct/commonness.py", "wake/direct/phrase_graph.py"),
-    "stream": (*_SHARED, "wake/direct/[cfgkps]*.py", "wake/direct/respelling.py"),
+    "target": ("wake/likeness.py", "wake/direct/[cr]*[gs].py", "wake/direct/*graph.py", *_PHONEMES),
+    "stream": (
+        *_SHARED,
+        "wake/direct/[cfgkps]*.py",
+        "wake/direct/respelling.py",
+        *_PHONEMES,
+        "*/*/keyword.onnx",
+    ),
     "voice": (*_SHARED, "wake/parakeet/spotter.py"),
-    "replay": ("wake/likeness.py", "wake/direct/[fgkpr]*.py"),
-    "parakeet": ("wake/likeness.py", "wake/parakeet/[tv]*.py", "parakeet/conditioning.py"),
+    "replay": ("wake/likeness.py", "wake/direct/[fgkpr]*.py", *_PHONEMES, "*/*/keyword.onnx"),
+    "parakeet": (
+        "wake/likeness.py",
+        "wake/parakeet/[tv]*.py",
+        "parakeet/conditioning.py",
+        *_PHONEMES,
+        "*/*/parakeet.onnx",
+    ),
 }
 
 
@@ -63,7 +76,7 @@ def _prepare(text):
 @cache
 def _verifier(source):
     if source == "replay":
-        return Replay(_engine().model)
+        return Replay(_engine().model, _engine().phonemes)
     return ParakeetVerifier(models.parakeet(True))
 
 

@@ -31,20 +31,20 @@ class Plan:
     entries: int
     #: The default sensitivity is the highest that keeps within these, on phrases that aren't weak.
     false_wakes_an_hour: float = 0.1
-    #: The fit's near sounds are closer than people's: a quarter of them differ by a single sound.
-    near_sounds_waking: float = 0.08
+    #: The fit's near sounds are closer than people's: many differ by one sound, or an ending.
+    near_sounds_waking: float = 0.06
     #: How many of the phrases in each recording of talk get the slow signs.
     phrases_in_talk: int = 30
 
 
 PLANS = {
     "default": Plan("stream", "both", "parakeet", 150),
-    "only-wake": Plan("stream", "replay", "replay", 80),
-    "parakeet": Plan("voice", "parakeet", "parakeet", 900, 0.2, phrases_in_talk=10),
+    "only-wake": Plan("stream", "replay", "replay", 80, near_sounds_waking=0.09),
+    "parakeet": Plan("voice", "parakeet", "parakeet", 900, 0.2, 0.09, phrases_in_talk=10),
 }
 # What a false wake counts for in the fit, beside a miss. In noise, a near sound often can't be told
 # from the phrase, and the phrase is by far the likelier.
-_WEIGHTS = {"talk": 3.0, "half": 6.0, "unrelated": 1.5, "near": 0.7, "near in noise": 0.2}
+_WEIGHTS = {"talk": 6.0, "half": 6.0, "unrelated": 1.5, "near": 2.0, "near in noise": 0.05}
 # Only the best clips of each saying get the slow signs.
 _CLIPS_OF_A_SAYING = 2
 # There are too few false wakes to count at the threshold, so their rate is carried on from so many.
@@ -64,8 +64,8 @@ def role(example):
     return "near" if recording.room.background == "quiet" else "near in noise"
 
 
-def fit_stage(rows):
-    signs, numbers = list(rows[0].signs), {}
+def fit_stage(rows, signs):
+    numbers = {}
     sayings = [
         numbers.setdefault(e.recording, len(numbers)) if role(e) == "said" else -1 for e in rows
     ]
@@ -137,30 +137,32 @@ def entering(scored, entry, most_phrases):
 
 
 def fit_engine(plan, recordings):
-    """The engine's two stages by name, and rows that say how it does."""
+    """The engine's stages by name, and rows that say how it does."""
+    stages, table, verified = {}, [], None
 
-    def fitted(rows, most_phrases, entry):
-        stage, scores = fit_stage(rows)
+    def fitted(name, rows, with_phonemes, most_phrases=None, entry=0.0):
+        signs = [sign for sign in rows[0].signs if with_phonemes or "phonemes." not in sign]
+        name += " with phonemes" * any("phonemes." in sign for sign in signs)
+        stage, scores = fit_stage(rows, signs)
         zero = Outcome(recordings, zip(scores, rows, strict=True), most_phrases).threshold(plan)
         stage["bias"][0] -= zero
+        stages[name] = {"entry": round(entry, 3), **stage}
         scored = list(zip(scores - zero, rows, strict=True))
-        return (
-            {"entry": round(entry, 3), **stage},
-            scored,
-            Outcome(recordings, scored, most_phrases),
-        )
+        outcome = Outcome(recordings, scored, most_phrases)
+        table.append([name, *outcome.row(0)])
+        return scored, outcome
 
-    rows = [e for recording in recordings for e in examples.spotted(recording, plan.first)]
-    first, scored, alone = fitted(rows, None, 0.0)
-    entry = entry_score(recordings, scored, plan.entries)
-    rows = examples.verified(list(entering(scored, entry, plan.phrases_in_talk)), plan.source)
-    second, _, together = fitted(rows, plan.phrases_in_talk, entry)
-    return {plan.first: first, plan.second: second}, [
-        ["Any candidate", *alone.row(-np.inf)[:-2], "", ""],
-        ["The first stage alone", *alone.row(0)],
-        ["Reaching the second stage", *alone.row(entry)[:-2], "", ""],
-        ["Both stages", *together.row(0)],
-    ]
+    spotted = [e for recording in recordings for e in examples.spotted(recording, plan.first)]
+    for with_phonemes in (True, False):
+        scored, outcome = fitted(plan.first, spotted, with_phonemes)
+        entry = entry_score(recordings, scored, plan.entries)
+        table.append(["Not reaching the second stage", *outcome.row(entry)[:-2], "", ""])
+        # The slow signs are measured once, on what the default models let through.
+        verified = verified or examples.verified(
+            list(entering(scored, entry, plan.phrases_in_talk)), plan.source
+        )
+        fitted(plan.second, verified, with_phonemes, plan.phrases_in_talk, entry)
+    return stages, table
 
 
 def write(stages):
@@ -176,7 +178,8 @@ def main():
     parser.add_argument("engines", nargs="*", help=f"some of: {', '.join(PLANS)}")
     recordings, table = wake_recordings.for_fit(), []
     stages = json.loads(WEIGHTS.read_bytes()) if WEIGHTS.exists() else {}
-    for engine in parser.parse_args().engines or PLANS:
+    # Two engines share a first stage, and the default's zero must stand.
+    for engine in reversed(parser.parse_args().engines or PLANS):
         own, rows = fit_engine(PLANS[engine], recordings)
         stages |= own
         table += [[engine, *row] for row in rows]

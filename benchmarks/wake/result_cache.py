@@ -34,8 +34,12 @@ def code_version(*patterns):
     """Changes with these files of the package, but not with their comments or layout."""
     package = Path(wyoming_eveflow.__file__).parent
     files = sorted(path for pattern in patterns for path in package.glob(pattern))
-    texts = (ast.dump(ast.parse(path.read_bytes())) for path in files)
-    return digest(*(text.encode() for text in texts))
+    return digest(*map(_essence, files))
+
+
+def _essence(path):
+    content = path.read_bytes()
+    return ast.dump(ast.parse(content)).encode() if path.suffix == ".py" else content
 
 
 def stored(name, key, compute):
@@ -88,10 +92,10 @@ def cache_keyword_encoder(model):
 
 
 def cache_parakeet_encoder(model):
-    encode = model.encode
+    encode = model.encode_with_phonetic_layer
 
     def cached(samples, cancellation):
         key = model.name, digest(samples.tobytes())
-        return stored("parakeet-encoder", key, lambda: encode(samples, cancellation))
+        return stored("parakeet-layers", key, lambda: encode(samples, cancellation))
 
-    model.encode = cached
+    model.encode_with_phonetic_layer = cached

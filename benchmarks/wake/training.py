@@ -9,7 +9,7 @@ import zlib
 import numpy as np
 
 _FOLDS, _HIDDEN, _STEPS, _RATE = 4, 6, 500, 0.03
-_DECAY = 0.6
+_DECAY = 3.0
 # Some recordings don't hold what their label says, and some near sounds are the same sounds.
 _WRONG_LABELS = 0.01
 _BATCH = 4000
@@ -20,9 +20,10 @@ _FOR = (
     "same_sounds", "speech",
 )  # fmt: skip
 _AGAINST = (
-    "cost", "log_cost", "mean_cost", "first_word_cost", "unexplained_share", "commonness",
+    "cost", "log_cost", "mean_cost", "first_word_cost", "unexplained_share",
     "wrong_sounds", "worst_word", "added_sounds", "lost_share", "sounds_before", "sounds_after",
-    "pieces_before",
+    "pieces_before", "cost_per_phoneme", "forgiving_cost", "broad_cost", "joined_before",
+    "joined_after", "whole_cost",
 )  # fmt: skip
 
 

@@ -11,10 +11,14 @@ from .engine import Signs, Target, WakeEvent
 from .history import History
 from .levels import Levels
 from .likeness import PhraseSounds
+from .phonemes.matching import Pronunciations
 from .phrase import Phrase
 
 #: A clip keeps this much of the room before the span, for a fresh encoder to settle on.
 LEAD = SAMPLE_RATE * 6 // 10
+#: A model is given this much of that: enough for a soft first sound. Given more, Parakeet follows
+#: a television and skips the speaker.
+KEPT_LEAD = SAMPLE_RATE // 5
 # Even a slow speaker needs no more than this, and so much for each sound.
 _SLOWEST_SECONDS, _SLOWEST_SOUND_SECONDS = 1.0, 0.09
 
@@ -24,6 +28,7 @@ class SpokenTarget(Target):
     """A phrase for the learned decision."""
 
     sounds: PhraseSounds
+    pronunciations: Pronunciations
 
     @property
     def longest(self) -> int:
@@ -98,6 +103,9 @@ class Spotter(Protocol):
 
 class Verifier(Protocol):
     """Adds the signs that cost more."""
+
+    @property
+    def hears_phonemes(self) -> bool: ...
 
     def prepare(self, phrase: Phrase) -> None:
         """Raises `EveflowError` with the reason if it can't listen for the phrase."""

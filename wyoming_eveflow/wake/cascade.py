@@ -12,8 +12,6 @@ from .sensitivity import NEAR_MISS, SURE, threshold_at
 
 # Half of the sounds in common. Unrelated words seldom have so many.
 _ALIKE = 0.5
-# Of the sayings in the fit that the network wakes on, 98% reach one of these.
-_HEARD_LIKENESS, _HEARD_COST = 0.6, 7.0
 
 _Scored = list[tuple[float, Candidate]]
 
@@ -63,7 +61,7 @@ class Cascade:
         ]
         if not scored:
             return []
-        alone = _supported(scored) if self._can_wake else []
+        alone = scored if self._can_wake else []
         if _is_decided(alone):
             return [*self._settle(alone)]
         if not self._deferred:
@@ -73,30 +71,12 @@ class Cascade:
 
     def _verify(self, scored: _Scored, cancellation: Cancellation) -> list[WakeEvent]:
         measured = self._verifier.measure([candidate for _, candidate in scored], cancellation)
-        return self._settle(_supported([(self._second.score(c.signs), c) for c in measured]))
+        return self._settle([(self._second.score(c.signs), c) for c in measured])
 
     def _settle(self, scored: _Scored) -> list[WakeEvent]:
         ends = [candidate.clip.end for score, candidate in scored if score >= SURE]
         self._settled_until = max([self._settled_until, *ends])
         return _events(scored)
-
-
-def _supported(scored: _Scored) -> _Scored:
-    """A mumble leaves both models unsure, and the network would take that for a noisy phrase.
-
-    So a score stands only if a model wrote something like the phrase, or finds it likely.
-    """
-
-    def is_heard(candidate: Candidate) -> bool:
-        likeness, cost = max(_signs(candidate, "likeness")), min(_signs(candidate, "cost"))
-        return likeness >= _HEARD_LIKENESS or cost <= _HEARD_COST
-
-    return [(score if is_heard(c) else score - SURE, c) for score, c in scored]
-
-
-def _signs(candidate: Candidate, name: str) -> list[float]:
-    """One for each model that has heard the candidate."""
-    return [value for sign, value in candidate.signs.items() if sign.endswith(f".{name}")]
 
 
 def _events(scored: _Scored) -> list[WakeEvent]:
@@ -105,7 +85,8 @@ def _events(scored: _Scored) -> list[WakeEvent]:
 
 def _lowest_reported(candidate: Candidate) -> float:
     """An event tells what was heard, so other talk that no sensitivity wakes on is left out."""
-    return NEAR_MISS if max(_signs(candidate, "likeness")) >= _ALIKE else threshold_at(1)
+    likeness = max(value for sign, value in candidate.signs.items() if sign.endswith(".likeness"))
+    return NEAR_MISS if likeness >= _ALIKE else threshold_at(1)
 
 
 def _is_decided(scored: _Scored) -> bool:

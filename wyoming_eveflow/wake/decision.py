@@ -39,8 +39,9 @@ class Stage:
 
 
 @cache
-def stage(name: StageName) -> Stage:
-    fitted = json.loads(WEIGHTS.read_bytes())[name]
+def stage(name: StageName, with_phonemes: bool) -> Stage:
+    """Phonemes can be read only off the default models."""
+    fitted = json.loads(WEIGHTS.read_bytes())[name + " with phonemes" * with_phonemes]
     rows = [*fitted["signs"].values(), fitted["bias"]]
     hidden, output = np.array(rows), np.array(fitted["output"])
     return Stage(tuple(fitted["signs"]), hidden, output, fitted["entry"])

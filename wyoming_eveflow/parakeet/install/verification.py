@@ -21,7 +21,7 @@ _DURATIONS = 5
 
 def verify(model: Model, check_words: bool) -> None:
     """Runs the model on a clip. Words can be checked only if it is known to know English."""
-    frames = model.encode(_read_clip(), Cancellation())
+    frames = model.encode(read_clip(), Cancellation())
     logits = model.join(frames[:1], [model.start])
     if (outputs := logits.shape[1] - 1 - _DURATIONS) != len(model.pieces):
         raise ModelError(
@@ -38,7 +38,7 @@ def verify(model: Model, check_words: bool) -> None:
             raise ModelError(f"The built speech model heard {WORDS!r} as {text!r}")
 
 
-def _read_clip() -> Samples:
+def read_clip() -> Samples:
     # Not `read_file`, whose decoders would stay in the server's memory.
     with wave.open(str(CLIP)) as clip:
         pcm = clip.readframes(clip.getnframes())

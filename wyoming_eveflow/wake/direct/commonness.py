@@ -1,7 +1,6 @@
 """How readily the keyword model would write a phrase without hearing anything.
 
-The commoner a phrase, the more often ordinary speech scores well for it, and the less its score
-needs excusing when it is said.
+The commoner a phrase, the more often it is said by chance, which the user is warned of.
 """
 
 import numpy as np

@@ -4,7 +4,8 @@ import copy
 
 import numpy as np
 
-from .features import MEL_BINS, Floats
+from ...audio import Samples
+from .features import MEL_BINS, Floats, mel_energies
 from .keyword_model import KeywordModel
 
 # The loudest 50 ms are brought to this much energy in the speech band: about -22 dBFS.
@@ -64,3 +65,9 @@ class FrameStream:
         background = np.percentile(self._pending, 10, axis=0).astype(np.float32)
         missing = self.wanted + (chunks - 1) * self._model.hop
         return copy.copy(self).feed(np.tile(background, (missing, 1)))
+
+
+def frames_of(model: KeywordModel, audio: Samples) -> Floats:
+    """Of a whole clip."""
+    stream = FrameStream(model)
+    return np.array(stream.feed(mel_energies(audio)) + stream.peek(0))

@@ -13,8 +13,9 @@ import soxr
 
 from ...audio import SAMPLE_RATE, Samples
 from ...runtime import Cancellation
-from ..candidate import LEAD, Candidate, by_clip
+from ..candidate import KEPT_LEAD, LEAD, Candidate, by_clip
 from ..engine import Signs
+from ..phonemes.phoneme_model import PhonemeModel
 from ..phrase import Phrase
 from .features import HOP, Floats, mel_energies
 from .frames import FrameStream, peak
@@ -25,8 +26,6 @@ from .phrase_search import SETTLING_FRAMES, Network, Search
 
 # As it was said, and higher and quicker. Lower and slower is heard worse than either.
 _LENGTHS = (1.0, 0.88)
-# The room before the span is turned down to its floor, but for a soft first sound.
-_KEPT_LEAD = SAMPLE_RATE // 5
 # A steady noise stays below so many times its low percentile, and talk doesn't.
 _ABOVE_FLOOR, _FLOOR_PERCENTILE = 4, 15
 # With one phrase and one clip, the search can afford to follow far worse paths.
@@ -36,8 +35,10 @@ _SLACK, _MOST_PATHS, _NO_HIT = 10.0, 60, 36.0
 class Replay:
     """The verifier that needs only the keyword model."""
 
-    def __init__(self, model: KeywordModel) -> None:
+    def __init__(self, model: KeywordModel, phonemes: PhonemeModel | None) -> None:
         self._model = model
+        self._phonemes = phonemes
+        self.hears_phonemes = phonemes is not None
         self._network_of = lru_cache(256)(self._network)
 
     def prepare(self, phrase: Phrase) -> None:
@@ -50,6 +51,9 @@ class Replay:
         for clip, group in by_clip(candidates).items():
             versions = [self._frames(clip.audio, length) for length in _LENGTHS]
             guesses = [Guess.of(self._model, [], frames[SETTLING_FRAMES:]) for frames in versions]
+            if self._phonemes is not None:
+                quicker = np.array(versions[-1][SETTLING_FRAMES - 1 :])
+                group = self._phonemes.measure(quicker, group, "replay")
             for candidate in group:
                 signs, heard = self._signs(candidate, versions, guesses)
                 measured.append(candidate.with_signs("replay", signs, heard))
@@ -64,7 +68,7 @@ class Replay:
 
     def _frames(self, audio: Samples, length: float) -> list[Floats]:
         energies = mel_energies(soxr.resample(audio, SAMPLE_RATE, length * SAMPLE_RATE))
-        lead = energies[: round((LEAD - _KEPT_LEAD) * length / HOP)]
+        lead = energies[: round((LEAD - KEPT_LEAD) * length / HOP)]
         np.minimum(
             lead, _ABOVE_FLOOR * np.percentile(energies, _FLOOR_PERCENTILE, axis=0), out=lead
         )

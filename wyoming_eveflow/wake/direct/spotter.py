@@ -8,7 +8,7 @@ import copy
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,19 +16,22 @@ import numpy as np
 
 from ...audio import Samples
 from ..advice import is_weak
-from ..candidate import Candidate, Clip, SpokenTarget, Verifier
+from ..candidate import KEPT_LEAD, Candidate, Clip, SpokenTarget, Verifier
 from ..cascade import Cascade
-from ..decision import stage
+from ..decision import StageName, stage
 from ..engine import SHORTEST_PHRASE_STEPS, STEP, Target
 from ..gate import Gate
 from ..history import History
 from ..levels import Levels
 from ..likeness import PhraseSounds
+from ..phonemes.matching import Pronunciations
+from ..phonemes.phoneme_model import PhonemeModel
+from ..phonemes.pronouncer import pronunciations
 from ..phrase import Phrase
 from ..utterances import Utterance, UtteranceFinder
 from .commonness import commonness
 from .features import HOP, Floats, mel_energies
-from .frames import FrameStream
+from .frames import FrameStream, frames_of
 from .guess import Guess
 from .keyword_model import FRAME, KeywordModel
 from .phrase_graph import Graph
@@ -57,7 +60,6 @@ _NO_HIT = 27.0
 @dataclass(frozen=True)
 class DirectTarget(SpokenTarget):
     graph: Graph
-    commonness: float
 
 
 class DirectEngine:
@@ -67,8 +69,9 @@ class DirectEngine:
 
     def __init__(self, model_dir: Path, parakeet: "Parakeet | None" = None) -> None:
         self.model = KeywordModel(model_dir)
+        self.phonemes = PhonemeModel.if_suited("keyword", partial(frames_of, self.model))
         self._has_parakeet = parakeet is not None
-        self._verifier: Verifier = Replay(self.model)
+        self._verifier: Verifier = Replay(self.model, self.phonemes)
         if parakeet is not None:
             from ..parakeet.verifier import ParakeetVerifier
 
@@ -81,17 +84,18 @@ class DirectEngine:
         self.model.pieces.encode_all(forms)  # refuses what the model can't write
         self._verifier.prepare(phrase)
         graph = Graph.of(forms, self.model.pieces)
-        common = commonness(self.model, graph)
-        return DirectTarget(
-            phrase, is_weak(forms, common), PhraseSounds(forms, "en"), graph, common
-        )
+        weak = is_weak(forms, commonness(self.model, graph))
+        sounds, ways = PhraseSounds(forms, "en"), Pronunciations.of(pronunciations(forms, "en"))
+        return DirectTarget(phrase, weak, sounds, ways, graph)
 
     def open(self, position: int) -> Cascade:
+        hears_phonemes = self.phonemes is not None
+        second: StageName = "both" if self._has_parakeet else "replay"
         return Cascade(
             KeywordSpotter(self, position),
-            stage("stream"),
+            stage("stream", hears_phonemes),
             self._verifier,
-            stage("both" if self._has_parakeet else "replay"),
+            stage(second, hears_phonemes and self._verifier.hears_phonemes),
             deferred=self._has_parakeet,
             can_wake=True,
         )
@@ -137,6 +141,12 @@ class _Decoding:
             for frame in (first - _FRAMES_BEFORE, first, last + _LAG + 2)
         )
         return frames[before:first], frames[first:stop]
+
+    def since(self, position: int, peeked: list[Floats]) -> Floats:
+        """The frames from that place in the stream on: one at least."""
+        frames = [*self.frames, *peeked]
+        wanted = self.search.frame + len(peeked) - (position - self.start) // FRAME
+        return np.array(frames[-max(1, wanted) :])
 
 
 class KeywordSpotter:
@@ -208,7 +218,10 @@ class KeywordSpotter:
         for (start, end), phrases in spans.items():
             clip = Clip.of(start, end, paused, self._history, self._levels)
             guess = Guess.of(self._model, *decoding.around(clip, peeked))
-            candidates += [self._candidate(decoding, i, clip, guess) for i in sorted(phrases)]
+            own = [self._candidate(decoding, i, clip, guess) for i in sorted(phrases)]
+            if (model := self._engine.phonemes) is not None:
+                own = model.measure(decoding.since(start - KEPT_LEAD, peeked), own, "stream")
+            candidates += own
         return candidates
 
     def _snapped(self, start: int, end: int, utterance: Utterance | None) -> tuple[int, int]:
@@ -230,7 +243,6 @@ class KeywordSpotter:
             "cost": cost,
             "log_cost": math.log1p(cost),
             "unexplained_share": max(0.0, unexplained),
-            "commonness": target.commonness,
             **guess.signs,
             **target.sounds.compare(guess.text.split()),
         }

@@ -14,6 +14,8 @@ from ..gate import Gate
 from ..history import History
 from ..levels import Levels
 from ..likeness import PhraseSounds
+from ..phonemes.matching import Pronunciations
+from ..phonemes.pronouncer import pronunciations
 from ..phrase import Phrase
 from ..utterances import UtteranceFinder
 from .verifier import ParakeetVerifier
@@ -33,14 +35,16 @@ class ParakeetEngine:
     def prepare(self, phrase: Phrase) -> SpokenTarget:
         forms = phrase.spoken()
         self._verifier.prepare(phrase)
-        return SpokenTarget(phrase, is_weak(forms), PhraseSounds(forms, phrase.base_language))
+        language = phrase.base_language
+        ways = Pronunciations.of(pronunciations(forms, language))
+        return SpokenTarget(phrase, is_weak(forms), PhraseSounds(forms, language), ways)
 
     def open(self, position: int) -> Cascade:
         return Cascade(
             VoiceSpotter(position),
-            stage("voice"),
+            stage("voice", with_phonemes=False),
             self._verifier,
-            stage("parakeet"),
+            stage("parakeet", self._verifier.hears_phonemes),
             deferred=True,
             can_wake=False,
         )

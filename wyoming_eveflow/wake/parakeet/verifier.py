@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from statistics import fmean
 
-from ...audio import SAMPLE_RATE
+from ...audio import Samples
+from ...parakeet.built_model import BuiltModel
 from ...parakeet.conditioning import condition
 from ...parakeet.lattice import Lattice, Window
 from ...parakeet.speech_model import Parakeet
@@ -16,13 +17,12 @@ from ...parakeet.trie import Trie
 from ...parakeet.vocabulary import spelling
 from ...runtime import Cancellation
 from ...text import tidy
-from ..candidate import LEAD, Candidate, by_clip
+from ..candidate import KEPT_LEAD, LEAD, Candidate, by_clip
 from ..direct.respelling import respellings
+from ..phonemes.phoneme_model import PhonemeModel
 from ..phrase import Phrase
 from .transcript import Transcript
 
-# Enough for a soft first sound. Given more, Parakeet follows a television and skips the speaker.
-_KEPT_LEAD = SAMPLE_RATE // 5
 # These bound the search for a phrase's spellings.
 _MOST_COST, _BEAM = 30.0, 4
 # A sentence that sounds less like the phrase than this isn't worth that search.
@@ -37,6 +37,10 @@ class ParakeetVerifier:
     def __init__(self, parakeet: Parakeet) -> None:
         self._parakeet = parakeet
         self._trie_of = lru_cache(256)(self._trie)
+        self._phonemes = PhonemeModel.if_suited(
+            "parakeet", lambda clip: self._encode(clip, Cancellation())[1]
+        )
+        self.hears_phonemes = self._phonemes is not None
 
     def prepare(self, phrase: Phrase) -> None:
         self._trie_of(phrase)
@@ -46,12 +50,21 @@ class ParakeetVerifier:
     ) -> list[Candidate]:
         measured = []
         for clip, group in by_clip(candidates).items():
-            audio = condition(clip.audio[LEAD - _KEPT_LEAD :])
-            frames = self._parakeet.model.encode(audio, cancellation)
+            frames, phonetic = self._encode(clip.audio[LEAD - KEPT_LEAD :], cancellation)
+            if self._phonemes is not None:
+                group = self._phonemes.measure(phonetic, group, "parakeet")
             for language in dict.fromkeys(c.target.phrase.base_language for c in group):
                 own = [c for c in group if c.target.phrase.base_language == language]
                 measured += self._measure(own, frames, language, cancellation)
         return measured
+
+    def _encode(self, audio: Samples, cancellation: Cancellation) -> tuple[Floats, Floats]:
+        """The frames and their phonetic layer, which is empty in another program's export."""
+        model = self._parakeet.model
+        if isinstance(model, BuiltModel):
+            return model.encode_with_phonetic_layer(condition(audio), cancellation)
+        frames = model.encode(condition(audio), cancellation)
+        return frames, frames[:, :0]
 
     def _measure(
         self, group: list[Candidate], frames: Floats, language: str, cancellation: Cancellation
