@@ -27,10 +27,10 @@ from wyoming_eveflow.wake.phrase import Phrase
 _SHARED = ("wake/[glu]*.py", "wake/candidate.py")
 _PHONEMES = ("wake/phonemes/*.py", "wake/phonemes/pronouncer.onnx")
 _SOURCES = {
-    "target": ("wake/likeness.py", "wake/direct/[cr]*[gs].py", "wake/direct/*graph.py", *_PHONEMES),
+    "target": ("wake/likeness.py", "wake/direct/[cpr]*.py", *_PHONEMES),
     "stream": (
         *_SHARED,
-        "wake/direct/[cfgkps]*.py",
+        "wake/direct/[dfgkps]*.py",
         "wake/direct/respelling.py",
         *_PHONEMES,
         "*/*/keyword.onnx",

@@ -32,15 +32,15 @@ class Plan:
     #: The default sensitivity is the highest that keeps within these, on phrases that aren't weak.
     false_wakes_an_hour: float = 0.1
     #: The fit's near sounds are closer than people's: many differ by one sound, or an ending.
-    near_sounds_waking: float = 0.06
+    near_sounds_waking: float = 0.08
     #: How many of the phrases in each recording of talk get the slow signs.
     phrases_in_talk: int = 30
 
 
 PLANS = {
     "default": Plan("stream", "both", "parakeet", 150),
-    "only-wake": Plan("stream", "replay", "replay", 80, near_sounds_waking=0.09),
-    "parakeet": Plan("voice", "parakeet", "parakeet", 900, 0.2, 0.09, phrases_in_talk=10),
+    "only-wake": Plan("stream", "replay", "replay", 80),
+    "parakeet": Plan("voice", "parakeet", "parakeet", 900, 0.2, phrases_in_talk=10),
 }
 # What a false wake counts for in the fit, beside a miss. In noise, a near sound often can't be told
 # from the phrase, and the phrase is by far the likelier.
@@ -178,8 +178,7 @@ def main():
     parser.add_argument("engines", nargs="*", help=f"some of: {', '.join(PLANS)}")
     recordings, table = wake_recordings.for_fit(), []
     stages = json.loads(WEIGHTS.read_bytes()) if WEIGHTS.exists() else {}
-    # Two engines share a first stage, and the default's zero must stand.
-    for engine in reversed(parser.parse_args().engines or PLANS):
+    for engine in parser.parse_args().engines or PLANS:
         own, rows = fit_engine(PLANS[engine], recordings)
         stages |= own
         table += [[engine, *row] for row in rows]

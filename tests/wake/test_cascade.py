@@ -84,3 +84,8 @@ def test_a_faint_hit_wakes_whether_or_not_its_check_is_shed(both, listening, she
     outcomes = [None if shed else check.run(Cancellation()) for check in checks]
     events = np.concatenate([stream.resolve(*pair) for pair in zip(checks, outcomes, strict=True)])
     assert [event.name for event in events if event.detected] == ["jarvis"]
+
+
+def test_a_quiet_room_behind_gain_control_asks_nothing_of_parakeet(both, listening):
+    stream = listening(both, "hey eve", "computer").open()
+    assert stream.feed(speex(hiss(40, -55))[10 * SAMPLE_RATE :]) + stream.finish() == []

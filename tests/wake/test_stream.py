@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from harness.mixing import hiss, pad
 from harness.synthesis import VOICES, speak
 from wyoming_eveflow.wake.detector import WakeDetector
-from wyoming_eveflow.wake.engine import STEP
+from wyoming_eveflow.wake.engine import STEP, Check, WakeEvent
 
 
 @pytest.fixture(scope="module", params=["direct", "sherpa"])
@@ -61,3 +61,14 @@ def test_a_stream_hears_only_the_phrases_that_it_names(detector, listening):
 @pytest.mark.parametrize("length", [0, 1, 399, STEP, 3 * STEP + 1])
 def test_a_scrap_of_audio_finds_nothing(detector, listening, length):
     assert listening(detector, "computer").spot(hiss(1, -20)[:length]) == []
+
+
+@pytest.mark.parametrize(("start", "wakes"), [(0, 0), (15_000, 0), (20_000, 1)])
+def test_a_later_span_that_reaches_into_a_wake_does_not_wake_again(direct, listening, start, wakes):
+    def found(start, end):
+        event = WakeEvent("computer", "computer", 2, 0, True, end, end, start)
+        return stream.resolve(Check(list), [event])
+
+    stream = listening(direct, "computer").open()
+    assert len(found(8000, 16_000)) == 1
+    assert len(found(start, 44_000)) == wakes

@@ -133,7 +133,7 @@ async def test_saving_the_assistant_shuts_phrases_out_until_the_repair_is_taken(
     async with home.added_phrase("hello computer"):
         await visit(page, "/config/voice-assistants/assistants")
         await open_row(page.locator("ha-panel-config"), "Eveflow")  # not the sidebar's
-        # The dialog picks the first phrase by itself.
+        # The dialog picks the first phrase by itself, from a list that may be 30 s old.
         await expect(page.get_by_role("button", name="Wake word * hey")).to_be_visible()
         await press(page, "Update")
         await until(home.repairs)

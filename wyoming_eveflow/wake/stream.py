@@ -115,6 +115,6 @@ def _precedence(event: WakeEvent, rivals: Iterable[WakeEvent]) -> tuple[bool, in
 
 
 def _same_utterance(one: WakeEvent, other: WakeEvent) -> bool:
+    """A phrase is found anywhere in a span, so the least overlap may be that very phrase."""
     overlap = min(one.end, other.end) - max(one.start, other.start)
-    shorter = min(one.end - one.start, other.end - other.start)
-    return abs(one.end - other.end) < SAME_UTTERANCE or overlap > shorter / 2
+    return abs(one.end - other.end) < SAME_UTTERANCE or overlap > 0

@@ -24,7 +24,7 @@ def said(text, voice=VOICES[0]):
 def test_wakes_on_an_english_phrase(parakeet, listening, woken, voice):
     listening(parakeet, "hey eve", "computer")
     assert [report.engine for report in parakeet.phrases.reports] == ["parakeet"] * 2
-    audio = np.concatenate([said("Computer.", voice), said("Hey Eve.", voice)])
+    audio = np.concatenate([said("Computer.", voice), said("Hey, Eve.", voice)])
     assert woken(parakeet, audio) == ["computer", "hey_eve"]
 
 

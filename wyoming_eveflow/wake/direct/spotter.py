@@ -12,8 +12,6 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from ...audio import Samples
 from ..advice import is_weak
 from ..candidate import KEPT_LEAD, Candidate, Clip, SpokenTarget, Verifier
@@ -30,8 +28,9 @@ from ..phonemes.pronouncer import pronunciations
 from ..phrase import Phrase
 from ..utterances import Utterance, UtteranceFinder
 from .commonness import commonness
-from .features import HOP, Floats, mel_energies
-from .frames import FrameStream, frames_of
+from .decoding import Decoding
+from .features import HOP
+from .frames import frames_of
 from .guess import Guess
 from .keyword_model import FRAME, KeywordModel
 from .phrase_graph import Graph
@@ -43,18 +42,12 @@ if TYPE_CHECKING:
 
 # The gate may open a step or two into a soft first sound.
 _PRE_ROLL = SETTLING_FRAMES * FRAME + STEP
-# The model writes a piece up to this many frames after its sound.
-_LAG = 4
 # How far the model's idea of a start or an end may lie from the level's.
 _AGREEMENT = 10 * FRAME
-# What is said in these frames before a span shows whether it is part of a sentence.
-_FRAMES_BEFORE = 16
-# As long as the audio is kept.
-_KEPT_FRAMES = 250
-# A hit repeats an earlier one unless it ends this much later or scores this much more.
-_REPEAT_FRAMES, _REPEAT_NATS = 8, 1.5
 # The cost that stands for no hit, a little beyond the search's limit.
 _NO_HIT = 27.0
+# Half a piece. The model hears less in the swell of a gain control, and more in any phrase.
+_NO_SPEECH = math.log1p(0.5)
 
 
 @dataclass(frozen=True)
@@ -101,54 +94,6 @@ class DirectEngine:
         )
 
 
-class _Decoding:
-    """The model's state from when the gate opens until it closes."""
-
-    def __init__(self, model: KeywordModel, network: Network, start: int) -> None:
-        self.start = start
-        self.search = Search(model, network)
-        self.encoder = FrameStream(model)
-        self.frames: list[Floats] = []
-        #: Each phrase's latest hit.
-        self.hits: dict[int, Hit] = {}
-        self._unframed: Samples = np.zeros(0, np.float32)
-
-    def feed(self, samples: Samples) -> list[Hit]:
-        audio = np.concatenate([self._unframed, samples])
-        energies = mel_energies(audio)
-        self._unframed = audio[len(energies) * HOP :]
-        if frames := self.encoder.feed(energies):
-            self.frames = [*self.frames, *frames][-_KEPT_FRAMES:]
-        return self.search.advance(frames)
-
-    def is_new(self, hit: Hit) -> bool:
-        earlier = self.hits.get(hit.phrase)
-        return (
-            earlier is None
-            or hit.last_frame > earlier.last_frame + _REPEAT_FRAMES
-            or hit.score > earlier.score + _REPEAT_NATS
-        )
-
-    def span(self, hit: Hit) -> tuple[int, int]:
-        return self.start + (hit.first_frame - _LAG) * FRAME, self.start + hit.last_frame * FRAME
-
-    def around(self, clip: Clip, peeked: list[Floats]) -> tuple[list[Floats], list[Floats]]:
-        """The frames just before a clip's span, and those inside it."""
-        frames, oldest = [*self.frames, *peeked], self.search.frame - len(self.frames)
-        first, last = ((at - self.start) // FRAME for at in (clip.start, clip.end))
-        before, first, stop = (
-            max(SETTLING_FRAMES, oldest, frame) - oldest
-            for frame in (first - _FRAMES_BEFORE, first, last + _LAG + 2)
-        )
-        return frames[before:first], frames[first:stop]
-
-    def since(self, position: int, peeked: list[Floats]) -> Floats:
-        """The frames from that place in the stream on: one at least."""
-        frames = [*self.frames, *peeked]
-        wanted = self.search.frame + len(peeked) - (position - self.start) // FRAME
-        return np.array(frames[-max(1, wanted) :])
-
-
 class KeywordSpotter:
     """Finds one stream's candidates."""
 
@@ -159,7 +104,7 @@ class KeywordSpotter:
         self._levels = Levels(position)
         self._gate = Gate()
         self._finder = UtteranceFinder()
-        self._decoding: _Decoding | None = None
+        self._decoding: Decoding | None = None
         self._targets: list[DirectTarget] = []
 
     @property
@@ -183,7 +128,7 @@ class KeywordSpotter:
             return []
         if self._decoding is None:
             start = self._history.position - STEP - _PRE_ROLL
-            self._decoding = _Decoding(self._model, self._network, start)
+            self._decoding = Decoding(self._model, self._network, start)
             samples = self._history.since(start)
         hits = self._decoding.feed(samples)
         utterance = self._finder.step(self._levels, self._longest)
@@ -198,7 +143,7 @@ class KeywordSpotter:
         )
 
     def _candidates(
-        self, decoding: _Decoding, hits: list[Hit], utterance: Utterance | None
+        self, decoding: Decoding, hits: list[Hit], utterance: Utterance | None
     ) -> list[Candidate]:
         paused, peeked = utterance is not None and utterance.paused, []
         if paused:
@@ -218,6 +163,8 @@ class KeywordSpotter:
         for (start, end), phrases in spans.items():
             clip = Clip.of(start, end, paused, self._history, self._levels)
             guess = Guess.of(self._model, *decoding.around(clip, peeked))
+            if guess.signs["pieces"] < _NO_SPEECH:
+                continue
             own = [self._candidate(decoding, i, clip, guess) for i in sorted(phrases)]
             if (model := self._engine.phonemes) is not None:
                 own = model.measure(decoding.since(start - KEPT_LEAD, peeked), own, "stream")
@@ -233,7 +180,7 @@ class KeywordSpotter:
         end = min(end, self._history.position)
         return min(start, end - FRAME), end
 
-    def _candidate(self, decoding: _Decoding, index: int, clip: Clip, guess: Guess) -> Candidate:
+    def _candidate(self, decoding: Decoding, index: int, clip: Clip, guess: Guess) -> Candidate:
         target, cost, unexplained = self._targets[index], _NO_HIT, 0.0
         if hit := decoding.hits.get(index):
             start, end = decoding.span(hit)
