@@ -23,8 +23,9 @@ from wyoming.ping import Ping
 
 from benchmarks.report import hardware, print_table
 from harness.corpus import clips
-from harness.mixing import hiss, pad
+from harness.mixing import at_level, hiss, pad
 from harness.paths import CACHE, TEST_DATA, new_data_dir
+from harness.rooms import in_room
 from harness.serving import audio_events, pcm, run_command, serve
 from wyoming_eveflow.audio import SAMPLE_RATE
 
@@ -129,8 +130,9 @@ async def busy_house(chance):
     wakes = [clip for clip in clips("wake") if clip.text in PHRASES and clip.seconds < 4]
     rooms = []
     for _ in range(STREAMS):
-        parts = [speech(chance, chance.uniform(1, 8)), chance.choice(wakes).samples]
-        rooms.append(np.concatenate([*parts, speech(chance, SECONDS)])[: SECONDS * SAMPLE_RATE])
+        phrase, seed = at_level(chance.choice(wakes).samples, -22), chance.randrange(2**31)
+        room = in_room(phrase, "television", 12, seed, before=chance.uniform(1, 8), after=SECONDS)
+        rooms.append(room[: SECONDS * SAMPLE_RATE])
     commands = [pad(clip.samples, 0, 0.7) for clip in chance.sample(clips("commands"), 4)]
     room_chunks, command_chunks = ([list(audio_events(a)) for a in s] for s in (rooms, commands))
     with server_with() as server:
@@ -139,6 +141,7 @@ async def busy_house(chance):
         async with server.connect() as client:
             expected = [await client.detect(room) for room in rooms]
             expected_texts = [await client.transcribe(c, language="en") for c in commands]
+        _, unhindered = await live_commands(server, command_chunks)
         before = processor_seconds(server)
         # Both rooms say the same, so that their commands end at the same moment.
         streams, spoken = await asyncio.gather(
@@ -156,6 +159,7 @@ async def busy_house(chance):
     yield "Detections among them", sum(map(len, expected))
     yield "Commands that read as they do alone", f"{right} of {len(waits)}"
     yield "`audio-stop` to text: median, worst", median_and_worst(waits)
+    yield "The same in an idle house", median_and_worst(1000 * np.array(unhindered))
     yield "Processor meanwhile", f"{used / SECONDS:.0%} of a core"
 
 

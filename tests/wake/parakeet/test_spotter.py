@@ -22,10 +22,10 @@ def said(text, voice=VOICES[0]):
 
 @pytest.mark.parametrize("voice", VOICES[:2])
 def test_wakes_on_an_english_phrase(parakeet, listening, woken, voice):
-    listening(parakeet, "hey eve", "computer")
+    listening(parakeet, "hey jarvis", "computer")
     assert [report.engine for report in parakeet.phrases.reports] == ["parakeet"] * 2
-    audio = np.concatenate([said("Computer.", voice), said("Hey, Eve.", voice)])
-    assert woken(parakeet, audio) == ["computer", "hey_eve"]
+    audio = np.concatenate([said("Computer.", voice), said("Hey Jarvis.", voice)])
+    assert woken(parakeet, audio) == ["computer", "hey_jarvis"]
 
 
 @pytest.mark.parametrize("text", ["Heavy.", "Hey Steve.", "Commuter.", "Alexander.", "Jarvis."])
