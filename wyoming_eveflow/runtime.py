@@ -68,7 +68,7 @@ class Runtime:
         options.add_session_config_entry("session.force_spinning_stop", "1")
         if edited:
             key = "session.model_external_initializers_file_folder_path"
-            options.add_session_config_entry(key, str(path.parent))
+            options.add_session_config_entry(key, str(path.resolve().parent))
         try:
             return Session(edited or path, options, providers=[self.provider])
         except Exception as error:  # onnxruntime's errors share no base class

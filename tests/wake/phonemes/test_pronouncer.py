@@ -29,6 +29,11 @@ def test_a_doubtful_name_has_several_pronunciations():
     assert {"gladoUs", "gladoUz"} <= set(pronunciations(["glados"], "en"))
 
 
+@pytest.mark.parametrize(("text", "language"), [("jarvis", "de"), ("джарвис", "ru")])
+def test_a_name_may_be_said_as_in_english(text, language):
+    assert any(way.endswith("arvIs") and "y" not in way for way in pronunciations([text], language))
+
+
 def test_each_spelling_counts_in_full():
     found = pronunciations(["red", "blue"], "en")
     assert (found["red"], found["blu"]) == (1, 1)

@@ -11,6 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from ...parakeet.languages import LANGUAGES
+from ...pronunciation import in_latin
 from ...runtime import Runtime, Session
 from ...text import fold
 
@@ -34,10 +35,16 @@ def letters_of(word: str) -> list[int]:
 
 
 def pronunciations(forms: Sequence[str], language: str) -> dict[str, float]:
-    """Of all the forms, each with its probability beside that of its form's likeliest."""
+    """Of all the forms, each with its probability beside that of its form's likeliest.
+
+    In any language, names such as "Jarvis" are often said as in English.
+    """
+    readings = [(form.split(), language) for form in forms]
+    if language != "en":
+        readings += [([*map(in_latin, form.split())], "en") for form in forms]
     found: dict[str, float] = {}
-    for form in forms:
-        slots = np.concatenate([_slots(word, language) for word in form.split()])
+    for words, read_as in readings:
+        slots = np.concatenate([_slots(word, read_as) for word in words])
         for phonemes, share in _likeliest(slots).items():
             found[phonemes] = max(share, found.get(phonemes, 0))
     return found
