@@ -20,7 +20,7 @@ HOTWORDS = "todo.eveflow_hotwords"
 # Nobody could tell from its spelling that it is said as "Shivawn".
 HARD_NAME = "Siobhan"
 MISHEARD = "Turn on the Shivawn."
-NEARLY = "Hey Jarvit."
+NEARLY = "Hey Jervis."
 MARKUP = '<img src=x onerror="window.injected=1"> Zebra'
 
 
