@@ -61,12 +61,11 @@ class Cascade:
         ]
         if not scored:
             return []
-        alone = scored if self._can_wake else []
-        if _is_decided(alone):
-            return [*self._settle(alone)]
+        if self._can_wake and _is_decided(scored):
+            return [*self._settle(scored)]
         if not self._deferred:
             return [*self._verify(scored, Cancellation())]
-        unaided = _events(alone)
+        unaided = _events(scored) if self._can_wake else []
         return [Check(lambda cancellation: self._verify(scored, cancellation), tuple(unaided))]
 
     def _verify(self, scored: _Scored, cancellation: Cancellation) -> list[WakeEvent]:
@@ -85,7 +84,7 @@ def _events(scored: _Scored) -> list[WakeEvent]:
 
 def _lowest_reported(candidate: Candidate) -> float:
     """An event tells what was heard, so other talk that no sensitivity wakes on is left out."""
-    likeness = max(value for sign, value in candidate.signs.items() if sign.endswith(".likeness"))
+    likeness = max(value for name, value in candidate.signs.items() if name.endswith(".likeness"))
     return NEAR_MISS if likeness >= _ALIKE else threshold_at(1)
 
 
